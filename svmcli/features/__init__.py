@@ -1,0 +1,1 @@
+"""Records as matrices of named features."""

@@ -1,0 +1,1 @@
+"""Kernels, their combinations, and the language that names them."""

@@ -1,0 +1,1 @@
+"""Optimisers. They see a Gram and numbers, and nothing of records or classes."""
