@@ -52,3 +52,8 @@ __attribute__((constructor)) static void choose_vector_width(void) {
 #define NAME(name) name##_baseline
 #define LOOP static
 #include "vectors.h"
+
+#undef floats
+#undef doubles
+#undef longs
+#undef bytes
