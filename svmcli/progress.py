@@ -8,11 +8,11 @@ Advance = Callable[[float], None]
 Display = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 
-def _unwatched(description: str, total: float | None) -> AbstractContextManager[Advance]:
+def unwatched(description: str, total: float | None) -> AbstractContextManager[Advance]:
     return nullcontext(lambda amount: None)
 
 
-_display: ContextVar[Display] = ContextVar("display", default=_unwatched)
+_display: ContextVar[Display] = ContextVar("display", default=unwatched)
 
 
 @contextmanager
@@ -27,5 +27,5 @@ def shown_by(display: Display) -> Iterator[None]:
 @contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Advance]:
     """A job of `total` steps. The tasks started inside it are part of it, and are not shown."""
-    with _display.get()(description, total) as advance, shown_by(_unwatched):
+    with _display.get()(description, total) as advance, shown_by(unwatched):
         yield advance

@@ -1,0 +1,3 @@
+from svmcli.cli.main import run
+
+run()
