@@ -25,7 +25,9 @@ class Gates:
         misses = [
             *_misses("--fail-under", self.fail_under, figures, -1, "is"),
             *_misses("--fail-over", self.fail_over, figures, 1, "is"),
-            *_misses("--max-drop", self.max_drop, drops or {}, 1, "is worse than the baseline's by"),
+            *_misses(
+                "--max-drop", self.max_drop, drops or {}, 1, "is worse than the baseline's by"
+            ),
         ]
         if misses:
             raise GateError("; ".join(misses))

@@ -62,6 +62,9 @@ class Section:
         kept = (each for name, each in self.options.items() if name not in names)
         return Section(self.title, *kept, into=self.into, build=self.build)
 
+    def only(self, *names: str) -> Section:
+        return self.without(*(self.options.keys() - names))
+
     def given(self) -> list[str]:
         """The flags of this section that are on the command line."""
         return [each.opts[-1] for name, each in self.options.items() if was_given(name)]

@@ -40,7 +40,9 @@ def kernel_section(flags: str = "--kernel") -> Section:
             f"Default: from the column types. Names: {', '.join(FAMILIES)}.",
             type=KernelExpression(),
         ),
-        _whole("-k", "Substring length; for gkm, the informative positions. Alone, means spectrum."),
+        _whole(
+            "-k", "Substring length; for gkm, the informative positions. Alone, means spectrum."
+        ),
         _whole("-l", "Word length of gkm."),
         _whole("--mismatches", "Mismatches allowed by mismatch, and gkm's d."),
         choice("--strand", ("forward", "both"), "Whether reverse complements count too."),

@@ -89,7 +89,10 @@ def _explained(error: Exception) -> tuple[int, str]:
             return BAD_USAGE, error.format_message()
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "svm"
-            return BAD_USAGE, f"{labelled('error', error.format_message())}\nTry '{command} --help'."
+            return (
+                BAD_USAGE,
+                f"{labelled('error', error.format_message())}\nTry '{command} --help'.",
+            )
         case UsageError():
             return BAD_USAGE, labelled("error", str(error))
         case GateError():

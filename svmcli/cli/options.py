@@ -6,6 +6,7 @@ import click
 
 from svmcli.cli.command import choice, flag, option
 from svmcli.cli.paths import PICTURE, SOURCE, TARGET
+from svmcli.cli.values import LIMIT
 
 ROW_FORMATS = ("tsv", "csv", "jsonl")
 REPORT_FORMATS = ("text", "json")
@@ -36,3 +37,11 @@ def model_option(help: str, *, required: bool = False) -> click.Option:
 
 def plot_option(help: str) -> click.Option:
     return option("--plot", f"{help} The extension picks the format.", type=PICTURE, metavar="FILE")
+
+
+def limit_option(names: str, help: str) -> click.Option:
+    return option(names, f"{help} Repeatable.", type=LIMIT, multiple=True)
+
+
+FAIL_UNDER = limit_option("--fail-under", "Exit 3 if that figure is lower.")
+FAIL_OVER = limit_option("--fail-over", "Exit 3 if that figure is higher.")

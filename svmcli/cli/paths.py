@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from svmcli import progress
 from svmcli.errors import UsageError
+from svmcli.io.output import check_output, open_output
+from svmcli.io.sources import open_bytes, source_name
+from svmcli.report.tables import Table, draw, plain
 
 if TYPE_CHECKING:
     from svmcli.model.model import Model
@@ -56,8 +59,6 @@ def check_paths(context: click.Context) -> None:
 
 def check_target(path: str) -> None:
     """Fails now if `path` cannot be written, or is one of the run's inputs."""
-    from svmcli.io.output import check_output
-
     check_output(path, _named(click.get_current_context(), SOURCE))
 
 
@@ -73,8 +74,6 @@ def refuse_terminal(output: str | None, what: str) -> None:
 @contextmanager
 def result_stream(output: str | None) -> Iterator[BinaryIO]:
     """Where a command's result goes. Rows on a terminal take the place of a progress bar."""
-    from svmcli.io.output import open_output
-
     bars = progress.shown_by(progress.unwatched) if is_terminal(output) else nullcontext()
     with bars, open_output(output) as stream:
         yield stream
@@ -85,13 +84,23 @@ def write_result(output: str | None, content: bytes) -> None:
         stream.write(content)
 
 
-def source_name(path: str) -> str:
-    return "stdin" if path == "-" else path
+def write_columns(output: str | None, columns: dict[str, Any], to: str) -> None:
+    """A result of named columns, as tsv, csv or jsonl."""
+    from svmcli.io.rows import format_header, format_rows
+
+    names, values = list(columns), list(columns.values())
+    write_result(output, format_header(names, to) + format_rows(names, values, to))
+
+
+def write_tables(output: str | None, tables: Iterable[Table]) -> None:
+    """A result that is meant for people."""
+    if is_terminal(output):
+        draw(tables, sys.stdout)
+    else:
+        write_result(output, plain(tables).encode())
 
 
 def model_bytes(path: str) -> bytes:
-    from svmcli.io.sources import open_bytes
-
     with open_bytes(path) as stream:
         return stream.read()
 

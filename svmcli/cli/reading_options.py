@@ -58,7 +58,9 @@ READING_TO_LEARN = Section(
     _column("--weight-column", "How much each record counts in training."),
     _column("--group-column", "Records of one group stay in one fold."),
     option("--group-regex", "The group is its first group in the id.", metavar="REGEX"),
-    choice("--on-error", ("fail", "skip"), "Stop at a bad record (default), or report and skip it."),
+    choice(
+        "--on-error", ("fail", "skip"), "Stop at a bad record (default), or report and skip it."
+    ),
     option("--charset", "The text encoding. Default: UTF-8.", metavar="NAME"),
     option("--delimiter", "What separates a table's fields. Default: inferred.", metavar="CHAR"),
     flag("--no-header", "The table's first row is data."),
@@ -73,4 +75,4 @@ READING_FOR_MODEL = READING.without(*COLUMN_CHOICES)  # a model knows its column
 
 def refuse_column_choices(reason: str) -> None:
     """For commands in which a model, if one is given, settles the columns."""
-    Section("", *(READING.options[name] for name in COLUMN_CHOICES)).refuse(reason)
+    READING.only(*COLUMN_CHOICES).refuse(reason)

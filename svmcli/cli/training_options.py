@@ -40,7 +40,9 @@ TRAINING = Section(
         "Default: ovr where the kernel has a fast product, else ovo.",
     ),
     choice("--calibration", ("sigmoid", "none"), "Fit probabilities (default), or skip that."),
-    option("--folds", "Folds for held-out scores. Default: 5.", type=click.IntRange(2), metavar="N"),
+    option(
+        "--folds", "Folds for held-out scores. Default: 5.", type=click.IntRange(2), metavar="N"
+    ),
     choice(
         "--decide",
         ("probability", "score"),

@@ -11,6 +11,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from svmcli.errors import UsageError, warn
+from svmcli.io.output import open_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +37,9 @@ STYLE: dict[Any, Any] = {
 def picture_format(path: str) -> str:
     extension = os.path.splitext(path)[1][1:].lower()
     if extension not in FORMATS:
-        raise UsageError(f"cannot tell the picture format of {path!r}; end it in .png, .svg or .pdf")
+        raise UsageError(
+            f"cannot tell the picture format of {path!r}; end it in .png, .svg or .pdf"
+        )
     return extension
 
 
@@ -47,8 +50,6 @@ def picture(path: str, width: float, height: float) -> Iterator[Figure]:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from matplotlib import style
     from matplotlib.figure import Figure
-
-    from svmcli.io.output import open_output
 
     kind, content = picture_format(path), BytesIO()
     with style.context(["default", STYLE]):

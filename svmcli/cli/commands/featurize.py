@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from svmcli.cli.command import Section, command
+from svmcli.cli.fitting import KERNEL_OF_MODEL, fitted
+from svmcli.cli.kernel_options import kernel_section
+from svmcli.cli.options import OUTPUT, to_option
+from svmcli.cli.paths import INPUTS, refuse_terminal, result_stream
+from svmcli.cli.reading_options import READING
+from svmcli.errors import UsageError
+from svmcli.io.options import ReadOptions
+from svmcli.io.output import output_format
+from svmcli.report.messages import remark
+from svmcli.report.tables import Table
+
+if TYPE_CHECKING:
+    from svmcli.kernels.choice import KernelChoice
+
+FORMATS = ("tsv", "csv", "svmlight", "npz")
+
+
+@command(
+    INPUTS,
+    Section("Model and output", KERNEL_OF_MODEL, OUTPUT, to_option(FORMATS)),
+    kernel_section("--encoding --kernel"),
+    READING,
+    examples=[
+        "svm featurize --encoding spectrum -k 2 seqs.fasta",
+        "svm featurize --encoding bow --weighting tfidf notes.txt -o notes.npz",
+        "svm featurize -m live.model today.csv --to svmlight",
+    ],
+)
+def featurize(
+    *,
+    paths: tuple[str, ...],
+    model_path: str | None,
+    output: str | None,
+    to: str | None,
+    kernel: KernelChoice,
+    reading: ReadOptions,
+) -> None:
+    """Write each record's explicit features: raw counts and unscaled numbers unless you ask."""
+    from svmcli.io.matrices import write_features
+
+    to = output_format(output, to, FORMATS)
+    if to == "npz":
+        refuse_terminal(output, "npz")
+    records, encoding, gram = fitted(paths, reading, kernel, model_path)
+    if gram.features is None:
+        raise UsageError(f"{encoding} has no explicit features; 'svm kernel' gives its values")
+    names = encoding.feature_names()
+    with result_stream(output) as stream:
+        write_features(stream, records, names, gram.features, to)
+    facts = [("records", len(records)), ("features", len(names)), ("kernel", str(encoding))]
+    remark(Table("", facts))
