@@ -1,0 +1,156 @@
+"""The reader of CSV and TSV. Cells stay in the file's bytes until they are asked for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from svmcli.arrays import Array, Floats
+from svmcli.errors import DataError
+from svmcli.io import _parse, _split
+from svmcli.io.chunks import Chunk, Request, shown
+from svmcli.io.dialect import cells_of, find_dialect, first_lines
+from svmcli.io.sources import Block
+
+MAX_ROW_BYTES = 1 << 30
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+QUOTE_FAULTS = {
+    -1: "a quote is opened and never closed",
+    -2: 'a quote is not closed at the end of its field; write "" for a quote inside quotes',
+}
+
+
+@dataclass
+class TableChunk(Chunk):
+    """Its `fields` give each column's place in `spans`, the start and end of every cell."""
+
+    data: bytes = b""
+    spans: Array = field(default_factory=lambda: np.empty((0, 0, 2), np.uint32))
+    parsed: dict[str, Floats] = field(default_factory=dict)  # by decimal mark
+
+    def strings(self, name: str) -> list[str]:
+        return _split.strings(self.data, self.spans[:, self.fields[name]])
+
+    def numbers(self, names: list[str], mark: str = ".") -> Floats:
+        if mark not in self.parsed:
+            self.parsed[mark] = np.empty((len(self.fields), len(self)))
+            _parse.cells(self.data, self.spans, ord(mark), self.parsed[mark])
+        return self.parsed[mark][[self.fields[name] for name in names]]
+
+
+@dataclass
+class _Table:
+    source: str
+    delimiter: str
+    columns: dict[str, int]
+    header: bytes  # empty if there is none; a joined file repeats it
+    line: int
+
+    def cut(self, data: bytes, final: bool) -> tuple[list[Chunk], bytes]:
+        """The whole rows of `data`, and what is left."""
+        chunks, at, width = [], 0, len(self.columns)
+        if len(data) > MAX_ROW_BYTES:
+            raise DataError(
+                "a row is over 1 GB long; is a quote left open?", self.source, self.line
+            )
+        room = min(data.count(b"\n"), len(data) // width + 1)
+        while at < len(data):
+            spans = np.empty((room, width, 2), np.uint32)
+            counts, lines = np.empty((2, room), np.int64)
+            height, at, self.line = _split.cells(
+                data, at, ord(self.delimiter), self.header, final, spans, counts, lines, self.line
+            )
+            chunks.append(self.chunk(data, spans[:height], counts[:height], lines[:height]))
+            if height < room:
+                break
+        return chunks, data[at:]
+
+    def chunk(self, data: bytes, spans: Array, counts: Array, lines: Array) -> Chunk:
+        width, first = len(self.columns), "the header" if self.header else "the first row"
+        faults = {
+            row: QUOTE_FAULTS.get(int(counts[row]))
+            or f"the row has {counts[row]} field{'s' * int(counts[row] != 1)}, but {first} has {width}"
+            for row in np.flatnonzero(counts != width).tolist()
+        }
+        format = "tsv" if self.delimiter == "\t" else "csv"
+        chunk = TableChunk(self.source, format, self.columns, lines, faults, self.delimiter)
+        chunk.headerless, chunk.data, chunk.spans = not self.header, data, spans
+        return chunk
+
+
+def read_table(
+    blocks: Iterator[Block], source: str, request: Request, default_delimiter: str
+) -> Iterator[Chunk]:
+    table, text = _open_table(next(blocks), source, request, default_delimiter)
+    # An open quote in TSV is most often text, and not worth keeping a waiting reader for.
+    eager = table.delimiter == "\t" and request.block_size == 0
+    pending: list[bytes] = []
+    for piece in chain([text], (block.text for block in blocks)):
+        pending.append(piece.encode())
+        if len(pending) == 1 or '"' in piece or table.delimiter == "\t":
+            chunks, rest = table.cut(b"".join(pending), final=eager)
+            pending = [rest] if rest else []
+            yield from chunks
+    yield from table.cut(b"".join(pending), final=True)[0]
+    # A table without rows still has columns, which the output's header may need.
+    nothing = np.empty(0, np.int64)
+    yield table.chunk(b"", np.empty((0, len(table.columns), 2), np.uint32), nothing, nothing)
+
+
+def _open_table(block: Block, source: str, request: Request, default: str) -> tuple[_Table, str]:
+    """The table that starts in `block`, and the text of its first rows."""
+    lines = first_lines(block.text)
+    dialect = find_dialect(lines, request, default)
+    text, line = block.text.split("\n", dialect.titles)[-1], block.line + dialect.titles
+    header = _first_row(text, dialect.delimiter)
+    names = cells_of(header, dialect.delimiter) or [""]
+    rows = [cells_of(row, dialect.delimiter) for row in lines[dialect.titles + 1 :]]
+    while len(names) > 1 and not names[-1] and not any(any(r[len(names) - 1 :]) for r in rows):
+        names.pop()
+    remembered = request.remembered.get("no_header") and not dialect.recognised
+    if request.options.no_header or remembered:
+        return _Table(source, dialect.delimiter, _places([""] * len(names)), b"", line), text
+    if not dialect.recognised and _is_data(names):
+        raise DataError(
+            f"the first row, {shown(header)}, looks like data; give --no-header if it is",
+            source,
+            line,
+        )
+    if names[0] in ("", "Unnamed: 0"):  # the row names of pandas and R
+        names[0] = "index" if "id" in map(str.lower, names) else "id"
+    after = line + header.count("\n") + 1
+    table = _Table(source, dialect.delimiter, _places(names), f"{header}\n".encode(), after)
+    return table, text[len(header) + 1 :]
+
+
+def _first_row(text: str, delimiter: str) -> str:
+    """The first line, and the next ones too if a quoted name is wrapped onto them."""
+    mark = re.escape(delimiter)
+    cell = rf'(?:"(?:[^"\t]|"")*+"(?=[{mark}\n])|[^{mark}\n]*+)'
+    row = re.match(rf"{cell}(?:{mark}{cell})*+", text)
+    return row[0] if row else ""
+
+
+def _is_data(names: list[str]) -> bool:
+    """Whether many of the names are numbers, other than a run such as 1, 2, 3."""
+    numbers = [name for name in names if NUMBER.fullmatch(name)]
+    whole = [int(number) for number in numbers if number.isdecimal() and len(number) < 10]
+    counting = len(whole) == len(numbers) > 1 and whole == list(
+        range(whole[0], whole[-1] + 1)[: len(whole) + 1]
+    )
+    return len(numbers) * 2 >= len(names) and not counting
+
+
+def _places(names: list[str]) -> dict[str, int]:
+    """Each column's place by a name of its own: its number if it has none, `x#2` for a second x."""
+    places: dict[str, int] = {}
+    repeats: dict[str, int] = {}
+    for place, written in enumerate(names):
+        name = base = " ".join(written.split("\n")) or str(place + 1)
+        while name in places:
+            repeats[base] = repeats.get(base, 1) + 1
+            name = f"{base}#{repeats[base]}"
+        places[name] = place
+    return places
