@@ -158,9 +158,7 @@ def _labels_of(records: Records) -> list[str]:
 
 def _checked(evaluation: Evaluation, name: str) -> Evaluation:
     if evaluation.unseen:
-        warn(
-            f"records of classes that the {name} never saw count as wrong: {listing(evaluation.unseen)}"
-        )
+        warn(f"classes that the {name} never saw count as wrong: {listing(evaluation.unseen)}")
     return evaluation
 
 

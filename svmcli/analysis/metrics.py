@@ -143,7 +143,7 @@ def _brier(truth: Indices, probabilities: Floats) -> float:
 
 
 def reliability(truth: Indices, probabilities: Floats) -> tuple[Array, Floats, Floats]:
-    """For each bin of the top probability that has records: their count, its mean, their accuracy."""
+    """For each bin of the top probability that has records: their count, mean and accuracy."""
     top, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == truth
     bins = np.clip(np.ceil(top * CALIBRATION_BINS).astype(int) - 1, 0, CALIBRATION_BINS - 1)
     counts = np.bincount(bins)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from svmcli.analysis.tally import UNCLASSIFIED, Tally
 from svmcli.arrays import Indices
-from svmcli.errors import DataError, UsageError
+from svmcli.errors import UsageError
 from svmcli.io.rows import format_header, format_rows
 
 if TYPE_CHECKING:
@@ -27,6 +26,7 @@ class Layout:
     """Which columns a row has, and how its label is decided."""
 
     to: str = "tsv"
+    id_column: str = "id"  # the input field that gives the ids
     top: int = 0
     all_probabilities: bool = False
     threshold: float | None = None
@@ -101,7 +101,7 @@ def score_batch(shared: tuple[Model, Layout], batch: Batch) -> Scored:
         tally.totals.update(probability=columns["probability"].sum().item())
     if batch.skipped:
         columns = {name: _with_gaps(values, good, size) for name, values in columns.items()}
-    columns = _beside_kept({"id": batch.records.ids, **columns}, batch.kept, model)
+    columns = _beside_kept({"id": batch.records.ids, **columns}, batch.kept, layout.id_column)
     names = list(columns)
     rows = format_rows(names, list(columns.values()), layout.to)
     return Scored(format_header(names, layout.to), rows, tally)
@@ -114,24 +114,11 @@ def _with_gaps(values: Any, rows: Indices, size: int) -> Any:
     return spread.tolist() if is_text else spread
 
 
-def _beside_kept(ours: Columns, kept: Columns, model: Model) -> Columns:
+def _beside_kept(ours: Columns, kept: Columns, id_column: str) -> Columns:
     """Kept fields keep their names. A kept `id` that is also our id is not printed twice."""
     renamed = {}
     for name, values in ours.items():
-        while name in kept and not (name == "id" and _is_id_column(model)):
+        while name in kept and not name == "id" == id_column:
             name = f"predicted_{name}"
         renamed[name] = values
     return renamed | kept
-
-
-def _is_id_column(model: Model) -> bool:
-    return model.schema.reading.get("id_column") in (None, "id")
-
-
-def under_one_header(scored: Iterable[Scored]) -> Iterator[Scored]:
-    header = None
-    for part in scored:
-        header = part.header if header is None else header
-        if part.header != header:
-            raise DataError("the inputs have different fields to --keep; name those they share")
-        yield part

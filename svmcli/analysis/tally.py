@@ -6,10 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from svmcli.errors import warn
-from svmcli.records import Kind, Records
+from svmcli.records import Records
 
 if TYPE_CHECKING:
     from svmcli.kernels.gram import Coverage
@@ -19,7 +17,6 @@ UNCLASSIFIED = "unclassified"
 ODDITIES = {
     "featureless": "no features: nothing in them is known, or they are empty or too short",
     "unseen_categories": "a category not seen in training, which sets no indicator",
-    "missing_numbers": "a missing number, which was filled in",
 }
 
 
@@ -31,16 +28,12 @@ class Tally:
 
     @classmethod
     def of(cls, records: Records, coverage: Coverage) -> Tally:
-        missing = np.zeros(len(records), bool)
-        for column in records.columns:
-            if column.kind is Kind.NUMERIC:
-                missing |= np.isnan(column.values)
         totals: dict[str, Any] = {
             "n": len(records),
             "known": float(coverage.known.sum()),
             "unknown": float(coverage.unknown.sum()),
         }
-        odd = (coverage.known == 0, coverage.unseen_categories > 0, missing)
+        odd = (coverage.known == 0, coverage.unseen_categories > 0)
         first = {}
         for name, rows in zip(ODDITIES, odd, strict=True):
             if rows.any():

@@ -1,13 +1,20 @@
 """The options that say how to read records, gathered into `reading: ReadOptions`."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from svmcli.cli.command import Section, choice, flag, option
 from svmcli.cli.paths import SOURCE
-from svmcli.errors import UsageError
+from svmcli.errors import UsageError, listing
 from svmcli.io.options import FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from svmcli.io.reading import Labels
+    from svmcli.records import Records, Schema
 
 COLUMN_KINDS = {
     "nominal": "categories, even if they look like numbers",
@@ -18,8 +25,6 @@ COLUMN_KINDS = {
     "tree": "trees in bracket notation",
 }
 WEIGHTS_AND_GROUPS = ("weight_column", "group_column", "group_regex")
-COLUMN_CHOICES = ("use_columns", "ignore_columns", *COLUMN_KINDS)
-LABEL_SOURCES = ("label_column", "labels_file", "label_from", "label_regex")
 
 
 def _read_options(**given: Any) -> ReadOptions:
@@ -70,9 +75,25 @@ READING_TO_LEARN = Section(
     build=_read_options,
 )
 READING = READING_TO_LEARN.without(*WEIGHTS_AND_GROUPS)
-READING_FOR_MODEL = READING.without(*COLUMN_CHOICES)  # a model knows its columns and their types
 
 
-def refuse_column_choices(reason: str) -> None:
-    """For commands in which a model, if one is given, settles the columns."""
-    READING.only(*COLUMN_CHOICES).refuse(reason)
+def check_columns(reading: ReadOptions, schema: Schema) -> None:
+    """A model settles its columns. Training's options may be repeated, but not contradicted."""
+    kinds = {name.casefold(): kind for name, kind in schema.kinds.items()}
+    for name, kind in reading.kinds.items():
+        if kinds.get(name.casefold(), kind) != kind:
+            raise UsageError(f"the model reads {name!r} as {kinds[name.casefold()]}, not --{kind}")
+    lost = {name.casefold() for name in reading.ignore_columns} & kinds.keys()
+    used = {name.casefold() for name in reading.use_columns}
+    if used and len(kinds) > 1 and not any(map(str.isdecimal, used)):
+        lost |= kinds.keys() - used
+    if lost:
+        raise UsageError(f"the model needs {listing(sorted(lost))}, so that cannot be left out")
+
+
+def read_for(schema: Schema, paths: Sequence[str], reading: ReadOptions, labels: Labels) -> Records:
+    """The whole input, read as a model's training data was."""
+    from svmcli.io.reading import read_records
+
+    check_columns(reading, schema)
+    return read_records(paths, reading, labels=labels, schema=schema)

@@ -25,7 +25,7 @@ from svmcli.cli.paths import (
     write_result,
     write_tables,
 )
-from svmcli.cli.reading_options import READING_TO_LEARN, WEIGHTS_AND_GROUPS, refuse_column_choices
+from svmcli.cli.reading_options import READING_TO_LEARN, WEIGHTS_AND_GROUPS, read_for
 from svmcli.cli.training_options import TRAINING
 from svmcli.errors import UsageError
 from svmcli.io.options import ReadOptions
@@ -141,7 +141,6 @@ def _refuse_training_options() -> None:
     TRAINING.without("seed", "one_class").refuse(reason)
     WHAT.only("holdout").refuse(reason)
     READING_TO_LEARN.only(*WEIGHTS_AND_GROUPS).refuse(reason)
-    refuse_column_choices(reason)
 
 
 def _test_models(
@@ -152,19 +151,18 @@ def _test_models(
     pool: Pool,
 ) -> tuple[Evaluation, Evaluation | None]:
     from svmcli.analysis.evaluation import evaluate_model
-    from svmcli.io.reading import read_records
 
     model = load_model(model_path)
     baseline = load_model(baseline_path) if baseline_path else None
     reread = baseline is not None and baseline.schema.kinds != model.schema.kinds
     if reread and "-" in paths:
         raise UsageError("the two models read different columns, so give the input as a file")
-    records = read_records(paths, reading, labels="required", schema=model.schema)
+    records = read_for(model.schema, paths, reading, "required")
     evaluation = evaluate_model(model, records, pool)
     if baseline is None:
         return evaluation, None
     if reread:
-        records = read_records(paths, reading, labels="required", schema=baseline.schema)
+        records = read_for(baseline.schema, paths, reading, "required")
     return evaluation, evaluate_model(baseline, records, pool, "baseline")
 
 

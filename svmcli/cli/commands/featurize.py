@@ -15,6 +15,7 @@ from svmcli.report.messages import remark
 from svmcli.report.tables import Table
 
 if TYPE_CHECKING:
+    from svmcli.kernels.base import Kernel
     from svmcli.kernels.choice import KernelChoice
 
 FORMATS = ("tsv", "csv", "svmlight", "npz")
@@ -41,16 +42,29 @@ def featurize(
     reading: ReadOptions,
 ) -> None:
     """Write each record's explicit features: raw counts and unscaled numbers unless you ask."""
-    from svmcli.io.matrices import write_features
+    from svmcli.io.matrices import check_table_size, write_features
 
     to = output_format(output, to, FORMATS)
     if to == "npz":
         refuse_terminal(output, "npz")
-    records, encoding, gram = fitted(paths, reading, kernel, model_path)
+    if (named := kernel.named()) and not named.explicit:
+        raise _no_features(named)
+    records, encoding, gram = fitted(paths, reading, kernel, model_path, explicit=True)
     if gram.features is None:
-        raise UsageError(f"{encoding} has no explicit features; 'svm kernel' gives its values")
-    names = encoding.feature_names()
+        raise _no_features(encoding)
+    names = []
+    if to in ("tsv", "csv"):
+        check_table_size(len(records), gram.features.width)
+        names = encoding.feature_names()
     with result_stream(output) as stream:
         write_features(stream, records, names, gram.features, to)
-    facts = [("records", len(records)), ("features", len(names)), ("kernel", str(encoding))]
+    facts = [
+        ("records", len(records)),
+        ("features", gram.features.width),
+        ("kernel", str(encoding)),
+    ]
     remark(Table("", facts))
+
+
+def _no_features(kernel: Kernel) -> UsageError:
+    return UsageError(f"{kernel} has no explicit features; 'svm kernel' writes its values")

@@ -16,7 +16,7 @@ from svmcli.cli.options import (
     to_option,
 )
 from svmcli.cli.paths import INPUTS, TARGET, model_bytes, result_stream, write_result
-from svmcli.cli.reading_options import READING_FOR_MODEL
+from svmcli.cli.reading_options import READING, check_columns
 from svmcli.cli.values import COUNT, PROBABILITY
 from svmcli.errors import UsageError
 from svmcli.io.options import ReadOptions
@@ -72,7 +72,7 @@ DRIFT = Section(
     RESULT,
     DECISIONS,
     DRIFT,
-    READING_FOR_MODEL,
+    READING,
     examples=[
         "svm predict -m seqs.model new.fasta",
         "zcat new.fa.gz | svm predict -m seqs.model --no-output-header | sort -k3,3gr",
@@ -111,11 +111,13 @@ def predict(
         raise UsageError("--line-buffered answers on stdout, without -o or --scheduler")
     if report_path == "-" and output is None:
         raise UsageError("the rows and the report cannot share stdout; give -o a path")
-    layout, gates = Layout(output_format(output, to, ROW_FORMATS), **decisions), Gates(**drift)
     packed = model_bytes(model_path)
     model = loads(packed, source_name(model_path))
+    check_columns(reading, model.schema)
+    id_column = reading.id_column or model.schema.reading.get("id_column") or "id"
+    layout = Layout(output_format(output, to, ROW_FORMATS), id_column, **decisions)
     layout.check(model)
-    labels = layout.labels(model.classes)
+    labels, gates = layout.labels(model.classes), Gates(**drift)
     gates.check_keys(limitable(Tally().report(model, labels)))
 
     with result_stream(output) as stream, workers(scheduler) as pool:
@@ -139,12 +141,11 @@ def predict(
 
 
 def _write_rows(scored: Iterable[Scored], stream: BinaryIO, with_header: bool) -> Tally:
-    from svmcli.analysis.scoring import under_one_header
     from svmcli.analysis.tally import Tally
 
     tally = Tally()
     with progress.task("Scoring") as advance:
-        for number, part in enumerate(under_one_header(scored)):
+        for number, part in enumerate(scored):
             if with_header and number == 0:
                 stream.write(part.header)
             stream.write(part.rows)

@@ -17,7 +17,7 @@ from svmcli.cli.paths import (
     refuse_terminal,
     write_result,
 )
-from svmcli.cli.reading_options import READING_TO_LEARN, refuse_column_choices
+from svmcli.cli.reading_options import READING_TO_LEARN, WEIGHTS_AND_GROUPS, check_columns
 from svmcli.cli.training_options import TRAINING
 from svmcli.errors import UsageError
 from svmcli.io.options import ReadOptions
@@ -80,9 +80,10 @@ def train(
     started = time.monotonic()
     output = model_destination(output, paths[0])
     if like:
-        refuse_column_choices("with --like, which takes that model's columns")
         earlier = load_model(like)
         options, schema = _overridden(earlier.options, kernel, training), earlier.schema
+        check_columns(reading, earlier.schema)
+        reading = _with_earlier_roles(reading, earlier.schema.reading)
     else:
         options, schema = TrainingOptions(kernel, **training), None
     if validation and ("folds" in training or options.one_class):
@@ -95,9 +96,11 @@ def train(
         wanted=options.kernel.wanted(),
         schema=schema,
     )
-    held_out = None
+    roles = {name: value for name in WEIGHTS_AND_GROUPS if (value := getattr(reading, name))}
+    records, held_out = replace(records, reading=records.reading | roles), None
     if validation:
-        held_out = read_records([validation], reading, labels="required", schema=records.schema)
+        plain = replace(reading, weight_column=None, group_column=None, group_regex=None)
+        held_out = read_records([validation], plain, labels="required", schema=records.schema)
     model = learning.train(records, options, held_out)
     write_result(output, dumps(model))
 
@@ -130,3 +133,12 @@ def _overridden(
     if training.keys() & {"C", "nu"}:
         training = {"C": None, "nu": None} | training
     return replace(options, kernel=kernel, **training)
+
+
+def _with_earlier_roles(reading: ReadOptions, earlier: dict[str, Any]) -> ReadOptions:
+    if not (reading.group_column or reading.group_regex):
+        groups: dict[str, Any] = {
+            name: earlier.get(name) for name in ("group_column", "group_regex")
+        }
+        reading = replace(reading, **groups)
+    return replace(reading, weight_column=reading.weight_column or earlier.get("weight_column"))
