@@ -99,3 +99,12 @@ def transpose(source, target, int64_t[::1] cursors):
                 cursors[old.columns[at]] += 1
                 new.columns[place] = row
                 new.values[place] = old.values[at]
+
+
+def densify(matrix, double[:, :] out):
+    cdef Rows rows = rows_of(matrix)
+    cdef Py_ssize_t row, at
+    with nogil:
+        for row in range(rows.height):
+            for at in range(rows.offsets[row], rows.offsets[row + 1]):
+                out[row, rows.columns[at]] = rows.values[at]

@@ -30,3 +30,10 @@ def take_ragged(offsets: Indices, rows: Indices) -> tuple[Indices, Indices]:
 def spans(count: int, size: int) -> list[slice]:
     """`range(count)` in consecutive pieces of at most `size`."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def aligned_empty(size: int, dtype: str) -> Array:
+    """Like `np.empty`, but starting on a cache line, so that no vector straddles two."""
+    itemsize = np.dtype(dtype).itemsize
+    room = np.empty(size + 64 // itemsize, dtype)
+    return room[-room.__array_interface__["data"][0] % 64 // itemsize :][:size]

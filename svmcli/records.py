@@ -80,7 +80,9 @@ class Records:
         return replace(
             batches[0],
             ids=_join([batch.ids for batch in batches]),
-            columns=tuple(replace(c[0], values=_join([part.values for part in c])) for c in columns),
+            columns=tuple(
+                replace(c[0], values=_join([part.values for part in c])) for c in columns
+            ),
             labels=_join([batch.labels for batch in batches]),
             weights=_join([batch.weights for batch in batches]),
             groups=_join([batch.groups for batch in batches]),

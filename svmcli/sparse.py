@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Sparse:
     @classmethod
     def from_dense(cls, matrix: Array) -> Sparse:
         present = matrix != 0
-        columns = np.nonzero(present)[1].astype(np.int32)
+        columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)[present]
         values = matrix[present].astype(np.float64, copy=False)
         return cls(offsets_of(present.sum(axis=1)), columns, values, matrix.shape[1])
 
@@ -100,7 +100,9 @@ class Sparse:
         return Sparse(offsets, self.columns[stored], self.values[stored], self.width)
 
     def with_width(self, width: int) -> Sparse:
-        return replace(self if width >= self.width else self.keep(self.columns < width), width=width)
+        return replace(
+            self if width >= self.width else self.keep(self.columns < width), width=width
+        )
 
     def renumbered(self, new_columns: Indices, width: int) -> Sparse:
         """With column j moved to `new_columns[j]`, or dropped where that is negative."""
@@ -157,9 +159,9 @@ class Sparse:
         _sparse.combine(self, rows.astype(np.int64), np.ascontiguousarray(factors), out)
         return out
 
-    def dense(self) -> Floats:
-        matrix = np.zeros((len(self), self.width))
-        matrix[self.rows, self.columns] = self.values
+    def dense(self, order: Literal["C", "F"] = "C") -> Floats:
+        matrix = np.zeros((len(self), self.width), order=order)
+        _sparse.densify(self, matrix)
         return matrix
 
     def to_scipy(self) -> Any:

@@ -1,0 +1,3 @@
+from svmcli.arrays import Floats
+
+def apply(block: Floats, rows: Floats, columns: Floats, gamma: float) -> None: ...

@@ -1,0 +1,36 @@
+"""Every kernel that an expression can name. Free of NumPy, so that help and completion are quick."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from svmcli.kernels.base import Kernel
+
+
+@dataclass(frozen=True)
+class Family:
+    path: str
+    summary: str
+
+    def load(self) -> type[Kernel]:
+        module, name = self.path.split(":")
+        return getattr(import_module(f"svmcli.kernels.{module}"), name)
+
+
+FAMILIES = {
+    "spectrum": Family("spectrum:Spectrum", "counts of substrings of length k"),
+    "gkm": Family("gapped:Gkm", "gapped k-mers: l letters, of which k must match"),
+    "mismatch": Family("gapped:Mismatch", "k-mers that may differ in a few letters"),
+    "positional": Family("positional:Positional", "k-mers at or near the same position"),
+    "bow": Family("bow:BagOfWords", "bag of words, or of word or character n-grams"),
+    "nominal": Family("table:Nominal", "one indicator for each value of each column"),
+    "linear": Family("table:Linear", "the inner product of the features"),
+    "poly": Family("vector:Polynomial", "(gamma x·y + coef0)^degree"),
+    "rbf": Family("vector:Rbf", "exp(-gamma |x - y|²)"),
+    "sigmoid": Family("vector:Sigmoid", "tanh(gamma x·y + coef0)"),
+}
+
+ALIASES = {"bag-of-words": "bow"}

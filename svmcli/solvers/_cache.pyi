@@ -1,0 +1,6 @@
+from svmcli.arrays import Floats, Indices
+
+def select(matrix: Floats, rows: Indices, columns: Indices) -> Floats: ...
+def combine(
+    matrix: Floats, rows: Indices, factors: Floats, columns: Indices, out: Floats
+) -> None: ...

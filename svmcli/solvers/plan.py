@@ -1,0 +1,77 @@
+"""Which solver to use, and which kernel values to keep, by estimated cost."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from svmcli.arrays import Indices
+from svmcli.kernels.gram import Gram
+from svmcli.solvers.cache import CachedGram, RowStore
+from svmcli.solvers.coordinate import Coordinate
+from svmcli.solvers.gradient import Gradient
+from svmcli.solvers.problem import Method
+from svmcli.solvers.smo import ONE_BLOCK, Smo
+
+_FEW_FEATURES = 512  # so few are correlated, and first-order methods crawl on them
+_PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
+_WORTH_CACHING = 6.0  # nanoseconds an entry; cheaper ones are as quickly computed again
+
+
+@dataclass(frozen=True)
+class Plan:
+    gram: Gram
+    solver: str
+    patience: int = 1  # how long a first-order method goes on before SMO takes over
+
+    @property
+    def shareable(self) -> bool:
+        """Whether several problems may be solved on it at once."""
+        return not isinstance(self.gram, CachedGram) or self.gram.store.complete
+
+    def take(self, rows: Indices) -> Plan:
+        return replace(self, gram=self.gram.take(rows))
+
+    def methods(self) -> list[Method]:
+        """In turn: each goes on from where the one before gave up."""
+        smo = Smo(len(self.gram))
+        if self.solver == "coordinate":
+            return [Coordinate(self.patience * (150 * self.gram.product_cost + 1e7)), smo]
+        if self.solver == "gradient":
+            return [Gradient(self.patience * 1500), smo]
+        return [smo]
+
+
+def make_plan(gram: Gram, solver: str, memory: int, solves: float = 1) -> Plan:
+    """`solves` is the number of problems to come, each counted by its share of the records."""
+    if solver not in ("auto", "smo"):
+        return Plan(gram, solver, patience=20)
+    size = len(gram)
+    direct = "smo" if solver == "smo" else _first_order(gram)
+    direct_cost = solves * min(
+        _PRODUCTS_A_SOLVE[direct] * gram.product_cost, size**2 * gram.entry_cost / 2
+    )
+    whole_cost = size**2 * (gram.entry_cost / 2 + 2) + solves * size * min(size, 2000)
+    small = size <= ONE_BLOCK and whole_cost < 1e8
+    if 8 * size**2 <= memory and (small or whole_cost < direct_cost):
+        store = RowStore(gram, memory)
+        store.fill()
+        return Plan(CachedGram(store), "smo")
+    if gram.product_cost == inf and gram.entry_cost > _WORTH_CACHING:
+        return Plan(CachedGram(RowStore(gram, memory)), "smo")
+    return Plan(gram, direct)
+
+
+def _first_order(gram: Gram) -> str:
+    if gram.product_cost == inf:
+        return "smo"
+    if gram.width is None:
+        return "gradient"
+    if gram.width <= _FEW_FEATURES:
+        return "smo"
+    sample = gram.take(np.linspace(0, len(gram) - 1, 64, dtype=np.int64)).features
+    assert sample is not None
+    listed_cost = 2 * len(sample.values) * len(gram) / len(sample)
+    return "coordinate" if listed_cost < 3 * gram.product_cost else "gradient"
