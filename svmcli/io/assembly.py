@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from svmcli.arrays import Floats
-from svmcli.errors import listing, warn
+from svmcli.errors import DataError, listing, warn
 from svmcli.io.chunks import Chunk, Request, shown
-from svmcli.io.columns import Roles, match_features, refuse_dna_as_text
+from svmcli.io.columns import Roles, match_features
 from svmcli.io.labels import first_groups
 from svmcli.io.numbers import NumberReader
+from svmcli.io.profiles import Profile
 from svmcli.io.values import category, convert, each_distinct, is_nucleotide, sample_of
 from svmcli.records import Column, Kind, Records, Schema
 from svmcli.sparse import Sparse
@@ -42,11 +43,10 @@ class Assembler:
 
     def fields(self, chunk: Chunk, roles: Roles) -> dict[str, str]:
         if chunk.source not in self.matches:
-            chosen = bool(self.request.schema and self.request.options.use_columns)
-            found = self.matches[chunk.source] = match_features(chunk, roles, self.schema, chosen)
+            found = self.matches[chunk.source] = match_features(chunk, roles, self.schema)
             for name, kind in self.schema.kinds.items():
                 if kind == Kind.TEXT and self.request.schema and not self.nucleotide.get(name):
-                    refuse_dna_as_text(chunk, found[name])
+                    _refuse_dna(chunk, found[name])
         return self.matches[chunk.source]
 
     def settle_alphabets(self, chunks: list[Chunk], roles: list[Roles]) -> None:
@@ -128,6 +128,12 @@ class Assembler:
         for row in (row for row, group in enumerate(groups) if not group):
             chunk.blame(row, f"record {shown(ids[row])} has no group: {where}")
         return groups
+
+
+def _refuse_dna(chunk: Chunk, name: str) -> None:
+    column = Profile(name, [(chunk, name)])
+    if column.length >= 20 and is_nucleotide(column.sample):
+        raise DataError("holds DNA sequences, where text data is expected", chunk.source)
 
 
 def _emptied(column: Column, rows: list[int]) -> Column:

@@ -18,6 +18,11 @@ from svmcli.records import Kind, Schema
 Wanted = Mapping[str | None, tuple[Kind, ...]]
 
 LABEL_NAMES = ("label", "class", "target")
+ROW_NAMES = "Unnamed: 0"  # a first column without a name, as pandas and R write
+FIXED_KINDS = {
+    **dict.fromkeys(["fasta", "fastq", "genbank"], Kind.SEQUENCE),
+    "svmlight": Kind.VECTOR,
+}
 TABLE_FORMATS = ("csv", "tsv", "jsonl")
 
 

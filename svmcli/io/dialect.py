@@ -11,6 +11,7 @@ from svmcli.io.chunks import Request, folded
 
 DELIMITERS = "\t;,|"
 SAMPLE_LINES = 40
+QUOTED_CELL = re.compile(r'"(?<![^,;|\t\n]")(?:[^"\t]++|"")*+"(?=[,;|\t\n])')
 EXCEL_HINT = re.compile(r'"?sep=([\t -!#-~])"?[\s,;]*', re.IGNORECASE)
 
 
@@ -22,9 +23,10 @@ class Dialect:
 
 
 def first_lines(text: str) -> list[str]:
-    """A sample of the lines of a block."""
+    """A sample of a block's lines. Those of a quoted cell are joined by a carriage return."""
     end = text.find("\n", 1 << 16)
-    return text[: end if end > 0 else -1].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
+    text = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\r"), text[: end + 1 or None])
+    return text[:-1].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:

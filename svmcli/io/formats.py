@@ -68,7 +68,7 @@ def _read_file(path: str, request: Request) -> Iterator[Chunk]:
     options = request.options
     blocks = read_blocks(path, options.charset, request.block_size, options.skip_rows or 0)
     # A blank line of text is a record, whose answer somebody may be waiting for.
-    prose = _stated_format(path, request) in (None, "text") and request.kinds == (Kind.TEXT,)
+    prose = _stated_format(path, request) in (None, "text") and _takes_prose(request)
     head = list(islice(blocks, 1) if prose and not request.block_size else _up_to_content(blocks))
     if not head:
         if path == "-":
@@ -96,6 +96,10 @@ def _takes_lines(request: Request) -> bool:
     return bool(request.kinds) and request.kinds[0] in LINE_KINDS and set(request.wanted) == {None}
 
 
+def _takes_prose(request: Request) -> bool:
+    return _takes_lines(request) and request.kinds[0] == Kind.TEXT
+
+
 def guess_format(text: str, request: Request) -> str:
     """The format that the first lines suggest, given what the model or kernel calls for."""
     sample = first_lines(text.lstrip("\n") or "\n")
@@ -110,7 +114,7 @@ def guess_format(text: str, request: Request) -> str:
 
 def _marked_format(sample: list[str], request: Request) -> str | None:
     """The formats that have a syntax of their own."""
-    prose = request.kinds[:1] == (Kind.TEXT,) and _takes_lines(request)
+    prose = _takes_prose(request)
     content = [line for line in sample if not line.startswith((";", "#"))] or [""]
     text, first = "\n".join(content), content[0].lstrip()
     if FASTA_RECORD.search(text) if prose else first.startswith(">") or FASTA_RECORD.search(text):
@@ -135,26 +139,28 @@ def _plain_format(sample: list[str], request: Request) -> str:
     """A table, or lines with or without labels."""
     dialect = find_dialect(sample, request, ",")
     rows = sample[dialect.titles :]
-    header = cells_of(rows[0], dialect.delimiter) if rows else []
+    header = cells_of(rows[0], dialect.delimiter)
     table = "tsv" if dialect.delimiter == "\t" else "csv"
     named = len(header) > 1 and all(len(name.split()) <= 4 for name in header)
-    if dialect.recognised and dialect.titles == 0 and (named or header == ["sequence"]):
-        return table
     regular = is_regular(rows, dialect.delimiter)
     if dialect.recognised and len(header) > 1 and regular:
         return table
-    style = lines.label_style(sample)
+    # Prose has commas too, but with a space after each.
+    spaced = table == "csv" and dialect.delimiter + " " in rows[0]
+    on_top = dialect.titles == 0 and not spaced
+    if dialect.recognised and on_top and (named or header == ["sequence"]):
+        return table
+    style = lines.label_style(sample, _takes_prose(request))
     if style and (style != "tab" or len(header) <= 2 or not regular):
         return "labeled-text"
     if request.schema and not _takes_lines(request):
         return table if len(header) > 1 or dialect.recognised else "text"
     if request.options.named_columns and len(header) > 1:
         return table
-    literal = sample[0].lstrip().startswith(("{", "(")) or request.kinds[:1] == (Kind.SET,)
-    spaced = dialect.delimiter == "," and ", " in rows[0] if rows else True
-    if regular and named and (table == "tsv" or not (literal or spaced or dialect.titles)):
-        return table
-    return "text"
+    if table == "csv" and (rows[0].startswith(("{", "(")) or request.kinds[:1] == (Kind.SET,)):
+        return "text"
+    enough = len(rows) > 2 or not _takes_prose(request)
+    return table if regular and named and on_top and enough else "text"
 
 
 def _is_labeled_text(text: str, request: Request) -> bool:

@@ -84,12 +84,11 @@ def guess_rule(files: list[list[str]], source: str, required: bool) -> str | Non
         if sum(bool(rule.label(header)) for header in headers[:20]) * 2 < len(headers[:20]):
             continue
         labels = list(map(rule.label, headers))
-        # Two bare names are labels only where labels are needed.
-        if (
-            key == "header"
-            and len(set(labels)) == len(labels)
-            and (fitting or not required or len(files) > 1)
-        ):
+        # Two bare names are labels only where labels are needed and nothing else gives them.
+        if key == "header" and len(headers) == 2 and (fitting or not required):
+            continue
+        # Ids recur from file to file, so only repeats within one file count.
+        if len(files) > 1 and all(len(set(map(rule.label, file))) == len(file) for file in files):
             continue
         if _fits(labels) and not _is_counter(labels, files):
             fitting[key] = labels
@@ -143,22 +142,14 @@ def _partition(labels: list[str]) -> tuple[int, ...]:
 
 def _is_counter(labels: list[str], files: list[list[str]]) -> bool:
     """Whether the labels only number the records of each file, or of each run of like headers."""
-    parts = [re.fullmatch(r"(.*\D|)(\d{1,18})(\D*)", label) for label in labels]
-    counted = [(part[1] + part[3], int(part[2])) for part in parts if part]
-    if len(counted) < len(labels) or set(labels) == {"0", "1"}:
+    if set(labels) == {"0", "1"}:
         return False
     series = defaultdict(list)
     placed = ((number, header) for number, file in enumerate(files) for header in file)
-    for (number, header), label, (word, count) in zip(placed, labels, counted, strict=True):
-        series[number, word, header.removesuffix(label)].append(count)
-    steps = [after - before for counts in series.values() for before, after in pairwise(counts)]
-    rising = sum(step > 0 for step in steps)
-    if (
-        len(files) > 1
-        and len(set(labels)) == len(labels)
-        and len({word for word, _ in counted}) == 1
-    ):
-        return True
-    return 2 * len(steps) >= len(labels) > 0 and (
-        rising == len(steps) or rising > 0.9 * len(steps) > 9
-    )
+    for (number, header), label in zip(placed, labels, strict=True):
+        if not (parts := re.fullmatch(r"(.*\D|)(\d{1,18})(\D*)", label)):
+            return False
+        series[number, header.removesuffix(label), parts[1], parts[3]].append(int(parts[2]))
+    steps = [after > before for counts in series.values() for before, after in pairwise(counts)]
+    # A long count may start again where files were joined.
+    return 2 * len(steps) >= len(labels) and (all(steps) or sum(steps) > 0.9 * len(steps) > 9)

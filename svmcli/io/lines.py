@@ -12,6 +12,7 @@ from svmcli.arrays import Indices
 from svmcli.io import _parse
 from svmcli.io.chunks import Chunk, Request, shown
 from svmcli.io.sources import Block
+from svmcli.records import Kind
 from svmcli.sparse import Sparse
 
 MAX_INDEX = 100_000_000
@@ -33,24 +34,25 @@ def read_labeled_text(blocks: Iterator[Block], source: str, request: Request) ->
         if not lines:
             continue
         if split is None:
-            split = SPLITTERS[label_style(lines[:100]) or "tab"]
+            split = SPLITTERS[label_style(lines[:100], request.kinds[:1] == (Kind.TEXT,)) or "tab"]
         labels, texts = map(list, zip(*map(split, lines), strict=True))
         yield Chunk(source, "labeled-text", {"label": labels, "text": texts}, numbers)
 
 
-def label_style(lines: list[str]) -> str | None:
+def label_style(lines: list[str], prose: bool) -> str | None:
     """How most of these lines carry a label, if they do."""
+    shortest = 12 if prose else 4  # "cant" and "gaga" are words too
     shares = {
         "fasttext": sum("__label__" in line for line in lines),
-        "sequence": sum(map(_starts_with_sequence, lines)),
+        "sequence": sum(_starts_with_sequence(line, shortest) for line in lines),
         "tab": sum("\t" in line.strip() for line in lines),
     }
     return next((style for style, count in shares.items() if count > len(lines) / 2), None)
 
 
-def _starts_with_sequence(line: str) -> bool:
+def _starts_with_sequence(line: str, shortest: int) -> bool:
     first, *rest = line.split(None, 1)
-    if not rest or len(first) < 4 or len(rest[0].split()) > 5:
+    if not rest or len(first) < shortest or len(rest[0].split()) > 5:
         return False
     if NUCLEOTIDES.fullmatch("".join(rest[0].split())) and len(rest[0]) >= len(first):
         return False  # a sequence in groups, or one whose label reads like a sequence

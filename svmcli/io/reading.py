@@ -11,8 +11,9 @@ from svmcli.errors import DataError, listing, warn
 from svmcli.io.assembly import Assembler, ids_of
 from svmcli.io.chunks import Chunk, Request
 from svmcli.io.chunks import Wanted as Wanted
-from svmcli.io.columns import Fields, Roles, find_roles, infer_schema
+from svmcli.io.columns import Fields, Roles, find_roles
 from svmcli.io.formats import read_chunks
+from svmcli.io.inference import infer_schema
 from svmcli.io.labels import Labeller
 from svmcli.io.options import ReadOptions
 from svmcli.io.sources import source_name
@@ -122,9 +123,8 @@ class _Keeper:
         found = {name: fields.find(name, "--keep", required=not everything) for name in self.names}
         if everything and (lost := set(offered) - set(found.values()) - self.lost):
             self.lost |= lost
-            warn(
-                f"{chunk.source}: --keep all leaves out {listing(sorted(lost))}, which the first records lack"
-            )
+            names = listing(sorted(lost))
+            warn(f"{chunk.source}: --keep all leaves out {names}, which the first records lack")
         return {name: chunk.strings(at) if at else [""] * len(chunk) for name, at in found.items()}
 
 
@@ -133,14 +133,8 @@ def _check_files(paths: Sequence[str], chunks: list[Chunk], options: ReadOptions
     for chunk in chunks:
         if chunk.faults and options.on_error != "skip":
             raise chunk.error(min(chunk.faults))
-    filled = {chunk.source for chunk in chunks}
-    for path in paths:
-        if (
-            path != "-"
-            and path not in filled
-            and "documents" != chunks[0].format
-            and not os.path.isdir(path)
-        ):
+    for path in sorted(set(paths) - {"-", *(chunk.source for chunk in chunks)}):
+        if not (options.label_from == "directory" or os.path.isdir(path)):
             warn(f"{path} has no records")
 
 

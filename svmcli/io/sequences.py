@@ -17,7 +17,7 @@ from svmcli.io.sources import Block
 
 def read_fasta(blocks: Iterator[Block], source: str, request: Request) -> Iterator[Chunk]:
     # Importing Biopython's parser takes as long as all the rest of a short `predict`.
-    for text, line in _whole_records(blocks, ">"):
+    for text, line in _whole_records(blocks, ">", request.block_size):
         start = re.search(r"(?m)^[ \t]*[^\s;#]", text)
         if start is None:
             continue
@@ -60,7 +60,7 @@ def read_fastq(blocks: Iterator[Block], source: str, request: Request) -> Iterat
 def read_genbank(blocks: Iterator[Block], source: str, request: Request) -> Iterator[Chunk]:
     from Bio import SeqIO
 
-    for text, line in _whole_records(blocks, "LOCUS "):
+    for text, line in _whole_records(blocks, "LOCUS ", request.block_size):
         if "LOCUS " not in text and line == 1:
             continue  # a release file's preamble
         try:
@@ -82,13 +82,13 @@ def _chunk(source: str, format: str, headers: list[str], sequences: list[str]) -
     return Chunk(source, format, fields, np.zeros(len(ids), np.int64))
 
 
-def _whole_records(blocks: Iterable[Block], opening: str) -> Iterator[Block]:
+def _whole_records(blocks: Iterable[Block], opening: str, size: int) -> Iterator[Block]:
     """The same text, cut only before lines that start with `opening`."""
     pending: list[str] = []
     first_line = 0
     for text, line in blocks:
         first_line = first_line or line
-        cut = text.rfind("\n" + opening) + 1
+        cut = text.rfind("\n" + opening) + 1 if len(text) >= size else 0  # a short one is the last
         if cut or (pending and text.startswith(opening)):
             whole = "".join([*pending, text[:cut]])
             yield Block(whole, first_line)
@@ -104,7 +104,7 @@ class _Lines(io.StringIO):
         super().__init__()
         lines = chain.from_iterable(io.StringIO(block.text) for block in blocks)
         self.lines = dropwhile(str.isspace, lines)
-        self.readline = partial(next, self.lines, "")  # type: ignore[assignment]
+        self.readline = partial(next, self.lines, "")  # type: ignore[method-assign]
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
         return self.lines

@@ -10,8 +10,9 @@ import numpy as np
 from svmcli.arrays import Array, Floats
 from svmcli.errors import DataError
 from svmcli.io import _parse, _split
-from svmcli.io.chunks import Chunk, Request, shown
+from svmcli.io.chunks import ROW_NAMES, Chunk, Request, shown
 from svmcli.io.dialect import cells_of, find_dialect, first_lines
+from svmcli.io.lines import NUCLEOTIDES
 from svmcli.io.sources import Block
 
 MAX_ROW_BYTES = 1 << 30
@@ -69,11 +70,11 @@ class _Table:
 
     def chunk(self, data: bytes, spans: Array, counts: Array, lines: Array) -> Chunk:
         width, first = len(self.columns), "the header" if self.header else "the first row"
-        faults = {
-            row: QUOTE_FAULTS.get(int(counts[row]))
-            or f"the row has {counts[row]} field{'s' * int(counts[row] != 1)}, but {first} has {width}"
-            for row in np.flatnonzero(counts != width).tolist()
-        }
+        faults = {}
+        for row in np.flatnonzero(counts != width).tolist():
+            count = int(counts[row])
+            ragged = f"the row has {count} field{'s' * (count != 1)}, but {first} has {width}"
+            faults[row] = QUOTE_FAULTS.get(count, ragged)
         format = "tsv" if self.delimiter == "\t" else "csv"
         chunk = TableChunk(self.source, format, self.columns, lines, faults, self.delimiter)
         chunk.headerless, chunk.data, chunk.spans = not self.header, data, spans
@@ -103,8 +104,9 @@ def _open_table(block: Block, source: str, request: Request, default: str) -> tu
     """The table that starts in `block`, and the text of its first rows."""
     lines = first_lines(block.text)
     dialect = find_dialect(lines, request, default)
-    text, line = block.text.split("\n", dialect.titles)[-1], block.line + dialect.titles
-    header = _first_row(text, dialect.delimiter)
+    above = sum(title.count("\r") + 1 for title in lines[: dialect.titles])
+    text, line = block.text.split("\n", above)[-1], block.line + above
+    header = "".join(lines[dialect.titles :][:1]).replace("\r", "\n")
     names = cells_of(header, dialect.delimiter) or [""]
     rows = [cells_of(row, dialect.delimiter) for row in lines[dialect.titles + 1 :]]
     while len(names) > 1 and not names[-1] and not any(any(r[len(names) - 1 :]) for r in rows):
@@ -118,29 +120,21 @@ def _open_table(block: Block, source: str, request: Request, default: str) -> tu
             source,
             line,
         )
-    if names[0] in ("", "Unnamed: 0"):  # the row names of pandas and R
-        names[0] = "index" if "id" in map(str.lower, names) else "id"
+    names[0] = names[0] or ROW_NAMES
     after = line + header.count("\n") + 1
     table = _Table(source, dialect.delimiter, _places(names), f"{header}\n".encode(), after)
     return table, text[len(header) + 1 :]
 
 
-def _first_row(text: str, delimiter: str) -> str:
-    """The first line, and the next ones too if a quoted name is wrapped onto them."""
-    mark = re.escape(delimiter)
-    cell = rf'(?:"(?:[^"\t]|"")*+"(?=[{mark}\n])|[^{mark}\n]*+)'
-    row = re.match(rf"{cell}(?:{mark}{cell})*+", text)
-    return row[0] if row else ""
-
-
 def _is_data(names: list[str]) -> bool:
-    """Whether many of the names are numbers, other than a run such as 1, 2, 3."""
+    """Whether a row holds a sequence, a lone sentence, or many numbers that do not just count."""
+    if any(len(name) >= 8 and NUCLEOTIDES.fullmatch(name) for name in names):
+        return True
+    if len(names) <= 2 and any(len(name.split()) >= 5 for name in names):
+        return True
     numbers = [name for name in names if NUMBER.fullmatch(name)]
-    whole = [int(number) for number in numbers if number.isdecimal() and len(number) < 10]
-    counting = len(whole) == len(numbers) > 1 and whole == list(
-        range(whole[0], whole[-1] + 1)[: len(whole) + 1]
-    )
-    return len(numbers) * 2 >= len(names) and not counting
+    runs = ([str(start + step) for step in range(len(numbers))] for start in (0, 1))
+    return len(numbers) * 2 >= len(names) and (len(numbers) < 2 or numbers not in runs)
 
 
 def _places(names: list[str]) -> dict[str, int]:
