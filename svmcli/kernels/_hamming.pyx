@@ -1,6 +1,6 @@
 """Inner loops over l-mers: comparing them directly, and moving them into and out of a table."""
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 import numpy as np
@@ -194,3 +194,84 @@ def gather(lmers, const float[::1] table, int length, bint both_strands):
                 total += <double> value * x.weights[i]
             out[row] = total
     return result
+
+
+# An entry of a Shelf: an l-mer's column in its row of the table, its weight, and its record's
+# place in a run of RUN records.
+cdef enum:
+    COLUMN_BITS = 16
+    WEIGHT_BITS = 6
+    RUN = 1 << 10
+
+
+cdef class Shelf:
+    """One strand's l-mers, sorted by the row of the table that they fall in.
+
+    A whole table is too large for a core's cache and a row is not, so taking the l-mers row by
+    row is several times faster than taking them record by record.
+    """
+
+    cdef uint32_t[::1] entries
+    cdef int64_t[::1] bounds  # of the entries of each row and run
+    cdef Py_ssize_t runs
+
+    def __init__(self, lmers, int length, bint reverse):
+        cdef Stretches records = Stretches(lmers)
+        self.runs = records.count // RUN + 1
+        self.bounds = np.zeros(max(1, 4 ** <object> length >> COLUMN_BITS) * self.runs + 2, np.int64)
+        with nogil:
+            self.file(records, length, reverse, &self.bounds[2], NULL)
+        np.cumsum(self.bounds, out=np.asarray(self.bounds))
+        self.entries = np.empty(self.bounds[len(self.bounds) - 1] + 1, np.uint32)
+        with nogil:
+            self.file(records, length, reverse, &self.bounds[1], &self.entries[0])
+
+    cdef void file(
+        self, Stretches records, int length, bint reverse, int64_t *cursors, uint32_t *entries
+    ) noexcept nogil:
+        """Advances a cursor for each l-mer; and writes its entry there, once there is room."""
+        cdef Stretch x
+        cdef Window window
+        cdef Py_ssize_t record, i, runs = self.runs
+        cdef uint32_t index
+        cdef int64_t *cursor
+        for record in range(records.count):
+            x = records.at(record)
+            window = opened(x, length)
+            for i in range(x.length - length + 1):
+                advance(&window, x.letters[i + length - 1])
+                index = window.backward if reverse else window.forward
+                cursor = cursors + (index >> COLUMN_BITS) * runs + record // RUN
+                if entries:
+                    entries[cursor[0]] = (
+                        (record % RUN << WEIGHT_BITS | x.weights[i]) << COLUMN_BITS | <uint16_t> index
+                    )
+                cursor[0] += 1
+
+    def scatter(self, Py_ssize_t row, float[::1] cells, const float[::1] coefficients):
+        cdef const uint32_t *entries = &self.entries[0]
+        cdef const float *of_run
+        cdef Py_ssize_t run, at
+        with nogil:
+            for run in range(self.runs):
+                of_run = &coefficients[0] + run * RUN
+                for at in range(self.bounds[row * self.runs + run], self.bounds[row * self.runs + run + 1]):
+                    cells[<uint16_t> entries[at]] += of_run[place(entries[at])] * weight(entries[at])
+
+    def gather(self, Py_ssize_t row, const float[::1] cells, double[::1] sums):
+        cdef const uint32_t *entries = &self.entries[0]
+        cdef double *of_run
+        cdef Py_ssize_t run, at
+        with nogil:
+            for run in range(self.runs):
+                of_run = &sums[0] + run * RUN
+                for at in range(self.bounds[row * self.runs + run], self.bounds[row * self.runs + run + 1]):
+                    of_run[place(entries[at])] += cells[<uint16_t> entries[at]] * weight(entries[at])
+
+
+cdef inline uint32_t place(uint32_t entry) noexcept nogil:
+    return entry >> COLUMN_BITS + WEIGHT_BITS
+
+
+cdef inline int32_t weight(uint32_t entry) noexcept nogil:
+    return entry >> COLUMN_BITS & (1 << WEIGHT_BITS) - 1

@@ -6,11 +6,14 @@ diagonalises the matrix: transform, multiply by the eigenvalues, and transform a
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from svmcli import parallel
-from svmcli.arrays import Array, Floats, aligned_empty, spans
+from svmcli.arrays import Array, Floats, Indices, aligned_empty, spans
 from svmcli.kernels import _hadamard
+from svmcli.kernels._hamming import Shelf
 
 LONGEST_TABLED = 12
 _SMALLEST_TABLE = 4**6  # what the compiled loops need; shorter words leave the rest at zero
@@ -33,17 +36,45 @@ class Convolution:
 
     def empty_table(self) -> Array:
         table = aligned_empty(self.size, "float32")
-        table.fill(0)  # unlike np.zeros, this can reuse the last table's pages
+        table.fill(0)
         return table
 
     def apply(self, table: Array) -> None:
         rows = table.reshape(-1, min(self.size, _ROW))
-        shares = min(_SHARES, len(rows))
-        row_shares = np.split(rows, shares)
+        shares = np.split(rows, min(_SHARES, len(rows)))
+        parallel.each(_hadamard.transform_rows, shares)
+        self._filter_columns(rows)
+        parallel.each(_hadamard.transform_rows, shares)
 
-        def filter_columns(span: slice) -> None:
+    def product(self, shelves: Sequence[Shelf], coefficients: Floats) -> Floats:
+        """Adds the first shelf's l-mers into a table, applies the matrix, and sums every shelf's.
+
+        Each row is filled just before its transform, and read just after, while it is in cache.
+        """
+        rows = aligned_empty(self.size, "float32").reshape(-1, min(self.size, _ROW))
+        shares = np.split(np.arange(len(rows)), min(_SHARES, len(rows)))
+        single = coefficients.astype(np.float32)
+
+        def fill(share: Indices) -> None:
+            for row in share.tolist():
+                rows[row] = 0
+                shelves[0].scatter(row, rows[row], single)
+                _hadamard.transform_rows(rows[row : row + 1])
+
+        def read(share: Indices) -> Floats:
+            sums = np.zeros(len(coefficients))
+            for row in share.tolist():
+                _hadamard.transform_rows(rows[row : row + 1])
+                for shelf in shelves:
+                    shelf.gather(row, rows[row], sums)
+            return sums
+
+        parallel.each(fill, shares)
+        self._filter_columns(rows)
+        return np.sum(parallel.each(read, shares), axis=0)
+
+    def _filter_columns(self, rows: Array) -> None:
+        def filter_share(span: slice) -> None:
             _hadamard.filter_columns(rows, span.start, span.stop, self._factors, self._mask)
 
-        parallel.each(_hadamard.transform_rows, row_shares)
-        parallel.each(filter_columns, spans(rows.shape[1], rows.shape[1] // shares))
-        parallel.each(_hadamard.transform_rows, row_shares)
+        parallel.each(filter_share, spans(rows.shape[1], rows.shape[1] // min(_SHARES, len(rows))))

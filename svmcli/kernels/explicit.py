@@ -24,6 +24,7 @@ class FeatureGram(Gram):
         """`squares` exceeds the rows' own where features unseen in training were left out."""
         self.matrix, self.width = matrix, matrix.width
         self._coverage = coverage
+        self._density = len(matrix.values) / max(1, len(matrix) * matrix.width)
         self._squares = matrix.squares() if squares is None else squares
 
     @classmethod
@@ -74,10 +75,6 @@ class FeatureGram(Gram):
     def times(self, columns: Indices, coefficients: Floats, rows: Indices | None = None) -> Floats:
         product = self.matrix.times(self.matrix.combine(columns, coefficients))
         return product if rows is None else product[rows]
-
-    @property
-    def _density(self) -> float:
-        return len(self.matrix.values) / max(1, len(self.matrix) * self.width)
 
     @cached_property
     def _dense(self) -> Floats:

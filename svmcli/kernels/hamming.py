@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import comb, inf
 from typing import Any
 
@@ -108,7 +108,7 @@ class HammingGram(Gram):
                 parallel.each(squares_of, lmers.take(np.flatnonzero(~long)).pieces())
             )
         for row in np.flatnonzero(long)[:, None]:
-            gram.squares[row] = gram.times(row, np.ones(1), row)
+            gram.squares[row] = gram.take(row).times(np.zeros(1, np.int64), np.ones(1))
         if (gram.squares < 0).any():
             raise DataError(
                 f"the kernel gives record {ids[gram.squares.argmin()]!r} a negative self-value; "
@@ -159,10 +159,10 @@ class HammingGram(Gram):
     def times(self, columns: Indices, coefficients: Floats, rows: Indices | None = None) -> Floats:
         if self.similarity.convolution is None:
             return super().times(columns, coefficients, rows)
-        # Looking up both strands, rather than adding both, is the half that threads can share.
-        table = self.table(columns, coefficients, False)
-        lmers = self.lmers if rows is None else self.lmers.take(rows)
-        return self._gather(lmers, table, self.similarity.both_strands)
+        everyone = np.zeros(len(self))
+        everyone[columns] = coefficients
+        product = self.similarity.convolution.product(self._shelves, everyone)
+        return product if rows is None else product[rows]
 
     def table(self, columns: Indices, coefficients: Floats, both_strands: bool) -> Array:
         """What each l-mer adds to Σ c_i K(x_i, ·), at the index that spells it in base 4."""
@@ -183,6 +183,11 @@ class HammingGram(Gram):
     @property
     def _mean_length(self) -> float:
         return self.lmers.lengths.sum() / max(1, len(self.lmers))
+
+    @cached_property
+    def _shelves(self) -> list[_hamming.Shelf]:
+        strands = [False, True][: 1 + self.similarity.both_strands]
+        return parallel.each(partial(_hamming.Shelf, self.lmers, self.similarity.length), strands)
 
     @cached_property
     def _packed(self) -> tuple[Array, Array, Indices]:
