@@ -7,7 +7,6 @@ def cells(
     text: bytes,
     at: int,
     delimiter: int,
-    header: bytes,
     final: bool,
     spans: Array,
     counts: Array,

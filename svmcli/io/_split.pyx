@@ -101,23 +101,19 @@ cdef Py_ssize_t closing_quote(
 
 
 def cells(
-    bytes text, Py_ssize_t at, char delimiter, bytes header, bint final,
+    bytes text, Py_ssize_t at, char delimiter, bint final,
     uint32_t[:, :, ::1] spans, int64_t[::1] counts, int64_t[::1] lines, int64_t line,
 ):
-    """Cuts rows from `text[at:]` until `spans` is full, leaving out blank rows and `header`.
+    """Cuts rows from `text[at:]` until `spans` is full, leaving out blank rows.
 
     A row's count of fields is negative if its quotes are wrong. Unless the text is `final`, a row
     with an open quote is left for later. Returns the number of rows, and the next byte and line.
     """
     cdef const char *data = text
-    cdef const char *title = header
-    cdef Py_ssize_t size = len(text), title_size = len(header), width = spans.shape[1]
+    cdef Py_ssize_t size = len(text), width = spans.shape[1]
     cdef Py_ssize_t row = 0, row_start, start, stop = 0, column, filled, close, inner_lines, i
     with nogil:
         while at < size and row < spans.shape[0]:
-            if 0 < title_size <= size - at and memcmp(data + at, title, title_size) == 0:
-                at, line = at + title_size, line + 1
-                continue
             row_start, column, filled, inner_lines, close = at, 0, 0, 0, 0
             while True:
                 start = at

@@ -28,7 +28,7 @@ TABLE_FORMATS = ("csv", "tsv", "jsonl")
 
 def folded(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold()).strip()
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold()).strip("# ")
 
 
 def shown(text: str, limit: int = 40) -> str:

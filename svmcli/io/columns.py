@@ -95,6 +95,7 @@ def _training_columns(fields: Fields, schema: Schema) -> dict[str, str]:
 
 def match_features(chunk: Chunk, roles: Roles, schema: Schema) -> dict[str, str]:
     """The chunk's field for each column of `schema`."""
+    _check_kind(chunk, schema)
     found = _training_columns(Fields(chunk), schema) if chunk.is_table else {}
     # Between two tables, another name means another column.
     both_named = chunk.is_table and not chunk.headerless and "columns" in schema.reading
@@ -107,13 +108,16 @@ def match_features(chunk: Chunk, roles: Roles, schema: Schema) -> dict[str, str]
     return {name: found[name] for name in schema.kinds}
 
 
-def _stand_in(chunk: Chunk, candidates: list[str], kind: Kind) -> str | None:
-    """The one field that can serve a single-column model."""
-    fixed = FIXED_KINDS.get(chunk.format)
-    if fixed != kind and (fixed or kind == Kind.VECTOR):
-        expected = "svmlight" if kind == Kind.VECTOR else kind
+def _check_kind(chunk: Chunk, schema: Schema) -> None:
+    fixed, kinds = FIXED_KINDS.get(chunk.format), list(schema.kinds.values())
+    if len(kinds) == 1 and fixed != kinds[0] and (fixed or kinds[0] == Kind.VECTOR):
+        expected = "svmlight" if kinds[0] == Kind.VECTOR else kinds[0]
         held = "sequences" if fixed == Kind.SEQUENCE else chunk.format
         raise DataError(f"holds {held}, where {expected} data is expected", chunk.source)
+
+
+def _stand_in(chunk: Chunk, candidates: list[str], kind: Kind) -> str | None:
+    """The one field that can serve a single-column model."""
     if chunk.is_table:
         profiles = [Profile(name, [(chunk, name)]) for name in candidates]
         natural = [column.name for column in profiles if column.natural_kind == kind]

@@ -9,7 +9,15 @@ from itertools import chain, islice
 from svmcli.errors import warn
 from svmcli.io import documents, lines, sequences, tables
 from svmcli.io.chunks import Chunk, Request
-from svmcli.io.dialect import EXCEL_HINT, cells_of, find_dialect, first_lines, is_regular
+from svmcli.io.dialect import (
+    EXCEL_HINT,
+    NUMBER,
+    cells_of,
+    find_dialect,
+    first_lines,
+    is_regular,
+    is_sequence,
+)
 from svmcli.io.json_records import read_json
 from svmcli.io.sources import Block, read_blocks, source_name, split_name
 from svmcli.records import Kind
@@ -129,7 +137,7 @@ def _marked_format(sample: list[str], request: Request) -> str | None:
     if JSON_START.match(text):
         return "jsonl"
     pairs = sum(bool(SVMLIGHT_LINE.match(line)) for line in content)
-    bare = sum(bool(tables.NUMBER.fullmatch(line.strip())) for line in content)
+    bare = sum(bool(NUMBER.fullmatch(line.strip())) for line in content)
     if pairs and pairs + bare > len(content) / 2 and (not prose or text.count(":") > 2 * pairs):
         return "svmlight"
     return "svmlight" if request.kinds == (Kind.VECTOR,) and bare else None
@@ -143,15 +151,15 @@ def _plain_format(sample: list[str], request: Request) -> str:
     table = "tsv" if dialect.delimiter == "\t" else "csv"
     named = len(header) > 1 and all(len(name.split()) <= 4 for name in header)
     regular = is_regular(rows, dialect.delimiter)
-    if dialect.recognised and len(header) > 1 and regular:
+    if dialect.recognised and len(header) > 1 and (regular or dialect.delimiter == " "):
         return table
     # Prose has commas too, but with a space after each.
     spaced = table == "csv" and dialect.delimiter + " " in rows[0]
     on_top = dialect.titles == 0 and not spaced
-    if dialect.recognised and on_top and (named or header == ["sequence"]):
+    if dialect.recognised and on_top and (named or header in (["sequence"], ["seq"])):
         return table
     style = lines.label_style(sample, _takes_prose(request))
-    if style and (style != "tab" or len(header) <= 2 or not regular):
+    if style and (style in ("fasttext", "sequence") or len(header) <= 2 or not regular):
         return "labeled-text"
     if request.schema and not _takes_lines(request):
         return table if len(header) > 1 or dialect.recognised else "text"
@@ -173,6 +181,5 @@ def _is_labeled_text(text: str, request: Request) -> bool:
     rows = [line.split("\t") for line in sample if line.strip()]
     if not rows or any(len(row) != 2 for row in rows):
         return False
-    repeated = any(row[0] == rows[0][0] for row in rows[1:]) and not tables.NUMBER.match(rows[0][1])
-    sequence = any(len(cell) >= 8 and lines.NUCLEOTIDES.fullmatch(cell) for cell in rows[0])
-    return repeated or sequence or len(rows[0][1].split()) > 3
+    repeated = any(row[0] == rows[0][0] for row in rows[1:]) and not NUMBER.match(rows[0][1])
+    return repeated or any(is_sequence(cell) or len(cell.split()) > 3 for cell in rows[0])

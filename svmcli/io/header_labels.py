@@ -9,8 +9,12 @@ from typing import NamedTuple
 from svmcli.errors import DataError, listing, warn
 
 STATED = re.compile(
-    r"""(?i)(?:^|(?<=[\s|;,\[]))(?:label|class)\s?=\s?"""
-    r"""(?:"([^"]*)"|'([^']*)'|([^\s|;\]]*)((?: +[^\s|;\]=\[]+(?![^\s|;\]]))*))"""
+    r"""(?<![^\s|;,\[]) (label|class) [ ]? = (?:[ ](?!\S*=))?
+    (?: "([^"]*)" | '([^']*)'
+      | ((?:[^\s|;,\]]++|,(?![\w]+=|\s|$))*+)     # one word,
+        ((?:[ ]+[^\s|;=\[\]]++(?!=))*+)           # and those before the next key
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 OTHER_PAIR = re.compile(r"""\[[^\]=]*=[^\]]*\]|[^\s=]+=(?:"[^"]*"|\S*)""")
 COUNTED = (
@@ -21,7 +25,8 @@ COUNTED = (
 
 
 def _after_id(header: str) -> str:
-    return OTHER_PAIR.sub("", "".join(header.split(None, 1)[1:])).strip(" \t|")
+    pieces = OTHER_PAIR.split("".join(header.split(None, 1)[1:]))
+    return pieces[0].strip(" \t|") or pieces[-1].strip(" \t|")
 
 
 def _last_field(header: str) -> str:
@@ -58,10 +63,10 @@ def stated_labels(headers: list[str]) -> list[str] | None:
     if not any(found):
         return None
     for row, pairs in enumerate(found):
-        if len(pairs) > 1 and (own := re.findall(r"(?i)\blabel\s?=", headers[row])):
-            found[row] = STATED.findall(re.sub(r"(?i)\bclass\s?=", "x=", headers[row]))[: len(own)]
-    words = ["\n".join(a or b or word.rstrip(",") for a, b, word, _ in pairs) for pairs in found]
-    rests = [pairs[0][3] if pairs else "" for pairs in found]
+        if len(pairs) > 1:  # beside a label, the class is the organism's
+            found[row] = [pair for pair in pairs if pair[0].lower() == "label"] or pairs
+    words = ["\n".join(["".join(pair[1:4]) for pair in pairs]) for pairs in found]
+    rests = [pairs[0][4] if pairs else "" for pairs in found]
     if not any(rests):
         return words
     # `label=trait A` is one label, but in `label=pos chr1:5-9` the rest is a description.

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmcli.arrays import spans
 from svmcli.errors import DataError
-from svmcli.io.chunks import LABEL_NAMES, Chunk, Request, folded
+from svmcli.io.chunks import LABEL_NAMES, ROW_NAMES, Chunk, Request, folded
 from svmcli.io.lines import filled_lines
 from svmcli.io.sources import Block
 
@@ -102,10 +102,10 @@ class _Flattener:
             raise ValueError('a record must be an object, such as {"label": "a", "text": "b"}')
         row: dict[str, str] = {}
         for key, member in value.items():
-            self.add(row, key, member)
+            self.add(row, key or ROW_NAMES, member)
         text = "".join([*row, *row.values()])
         if (not text.isascii() or "\0" in text) and HALF_CHARACTER.search(text):
-            raise ValueError("the record has an escape, such as \\ud83d, that is no character")
+            raise ValueError("the record has \\u0000, or half of a pair of escapes")
         return row
 
     def add(self, row: dict[str, str], name: str, value: Any) -> None:

@@ -160,7 +160,8 @@ class Labeller:
         """What is wrong with each label that cannot be used."""
         faults = {}
         if "" in labels and self.required:
-            faults[""] = f"has no label in {self.options.labels_file or self.reading['label_rule']}"
+            origin = self.options.labels_file or self.reading["label_rule"]
+            faults[""] = f"has no label (labels come from {origin})"
         for label in labels:
             parts = [part.strip(" '\"[]{}") for part in re.split(r"[\n,;|]", label)]
             if len(parts) > 1 and (
@@ -180,7 +181,7 @@ def first_groups(pattern: str, texts: list[str]) -> list[str]:
 def _unlabelled(chunk: Chunk) -> DataError:
     if chunk.is_table:
         return DataError(
-            f"has no column named {' or '.join(LABEL_NAMES)}; choose among "
+            f"has no column named label, class or target; choose among "
             f"{listing(chunk.fields)} with --label-column",
             chunk.source,
         )

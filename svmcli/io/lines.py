@@ -45,6 +45,7 @@ def label_style(lines: list[str], prose: bool) -> str | None:
     shares = {
         "fasttext": sum("__label__" in line for line in lines),
         "sequence": sum(_starts_with_sequence(line, shortest) for line in lines),
+        "last": sum(map(_ends_with_label, lines)),
         "tab": sum("\t" in line.strip() for line in lines),
     }
     return next((style for style, count in shares.items() if count > len(lines) / 2), None)
@@ -61,8 +62,18 @@ def _starts_with_sequence(line: str, shortest: int) -> bool:
     )
 
 
+def _ends_with_label(line: str) -> bool:
+    text, _, label = line.strip().partition("\t")
+    return len(text.split()) > 1 == len(label.split()) and len(text) > 2 * len(label)
+
+
 def _split_at_tab(line: str) -> tuple[str, str]:
     label, tab, text = line.partition("\t")
+    return (label, text) if tab else ("", line)
+
+
+def _split_at_last_tab(line: str) -> tuple[str, str]:
+    text, tab, label = line.rpartition("\t")
     return (label, text) if tab else ("", line)
 
 
@@ -76,7 +87,12 @@ def _split_fasttext(line: str) -> tuple[str, str]:
     return "\n".join(dict.fromkeys(parts[1::2])), "".join(parts[::2]).strip()
 
 
-SPLITTERS = {"fasttext": _split_fasttext, "sequence": _split_after_sequence, "tab": _split_at_tab}
+SPLITTERS = {
+    "fasttext": _split_fasttext,
+    "sequence": _split_after_sequence,
+    "last": _split_at_last_tab,
+    "tab": _split_at_tab,
+}
 
 
 def read_svmlight(blocks: Iterator[Block], source: str, request: Request) -> Iterator[Chunk]:

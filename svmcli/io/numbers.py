@@ -10,6 +10,7 @@ import numpy as np
 from svmcli.arrays import Floats
 from svmcli.io.chunks import Chunk, Request, shown
 
+FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789+-.,%"}
 DRESSING = re.compile(r"\s*([-+−]?)[$€£¥]?\s*([-+−]?)(.*?)\s*([%$€£¥]?)", re.DOTALL)
 DIGITS = {
     mark: re.compile(
@@ -24,8 +25,7 @@ DIGITS = {
 def readings(cell: str) -> dict[str, float]:
     """The value of `cell` under each decimal mark that makes it a number."""
     found: dict[str, float] = {}
-    cell = cell.strip()
-    dressed = DRESSING.fullmatch(cell) if len(cell) < 60 else None
+    dressed = DRESSING.fullmatch(cell.strip().translate(FULL_WIDTH)) if len(cell) < 60 else None
     if dressed is None or (dressed[1] and dressed[2]):
         return found
     sign = "-" if (dressed[1] or dressed[2]) in ("-", "−") else ""

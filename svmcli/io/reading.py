@@ -65,6 +65,8 @@ def read_records(
     if not len(records):
         raise DataError("every record was skipped", sources)
     assembler.finish()
+    if records.labels and (blank := records.labels.count("")):
+        warn(f"{blank:,} of {len(records):,} records have no label")
     reading = _reading(chunks[0], roles[0], assembler) | labeller.reading
     return replace(records, reading=reading)
 

@@ -116,8 +116,9 @@ def read_blocks(path: str, charset: str | None, size: int, skip: int = 0) -> Ite
         while text := stream.read(size) + stream.readline():
             if "\0" in text:
                 raise DataError(
-                    "is not text: it looks like a binary file, or UTF-16 without --charset utf-16",
+                    "has a zero byte: it looks like a binary file, or needs --charset utf-16",
                     source_name(path),
+                    line + text.count("\n", 0, text.index("\0")),
                 )
             # Files joined with cat keep their byte-order marks.
             text = text.replace("\ufeff", "")

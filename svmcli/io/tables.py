@@ -1,8 +1,8 @@
 """The reader of CSV and TSV. Cells stay in the file's bytes until they are asked for."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -11,12 +11,10 @@ from svmcli.arrays import Array, Floats
 from svmcli.errors import DataError
 from svmcli.io import _parse, _split
 from svmcli.io.chunks import ROW_NAMES, Chunk, Request, shown
-from svmcli.io.dialect import cells_of, find_dialect, first_lines
-from svmcli.io.lines import NUCLEOTIDES
+from svmcli.io.dialect import cells_of, find_dialect, first_lines, is_data
 from svmcli.io.sources import Block
 
 MAX_ROW_BYTES = 1 << 30
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 QUOTE_FAULTS = {
     -1: "a quote is opened and never closed",
     -2: 'a quote is not closed at the end of its field; write "" for a quote inside quotes',
@@ -45,28 +43,50 @@ class TableChunk(Chunk):
 class _Table:
     source: str
     delimiter: str
+    header: list[str]  # the names as written; empty if there are none
     columns: dict[str, int]
-    header: bytes  # empty if there is none; a joined file repeats it
     line: int
 
     def cut(self, data: bytes, final: bool) -> tuple[list[Chunk], bytes]:
         """The whole rows of `data`, and what is left."""
-        chunks, at, width = [], 0, len(self.columns)
         if len(data) > MAX_ROW_BYTES:
-            raise DataError(
-                "a row is over 1 GB long; is a quote left open?", self.source, self.line
-            )
+            raise DataError("a row is over 1 GB; is a quote left open?", self.source, self.line)
+        chunks, at, width = [], 0, len(self.columns)
         room = min(data.count(b"\n"), len(data) // width + 1)
         while at < len(data):
             spans = np.empty((room, width, 2), np.uint32)
             counts, lines = np.empty((2, room), np.int64)
             height, at, self.line = _split.cells(
-                data, at, ord(self.delimiter), self.header, final, spans, counts, lines, self.line
+                data, at, ord(self.delimiter), final, spans, counts, lines, self.line
             )
-            chunks.append(self.chunk(data, spans[:height], counts[:height], lines[:height]))
+            repeats = self.repeated_headers(data, spans[:height], lines)
+            rows = np.delete(np.arange(height), repeats) if repeats else slice(height)
+            chunks.append(self.chunk(data, spans[rows], counts[rows], lines[rows]))
             if height < room:
                 break
         return chunks, data[at:]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [name.lower() for name in self.header]
+
+    def repeated_headers(self, data: bytes, spans: Array, lines: Array) -> list[int]:
+        """The rows at which another file, joined to this one, begins."""
+        if len(self.headings) < 2:
+            return []
+        names, repeats = set(self.headings), []
+        short = np.flatnonzero(spans[:, 0, 1] - spans[:, 0, 0] <= 4 * max(map(len, names)) + 4)
+        starts = list(map(str.lower, map(str.strip, _split.strings(data, spans[short, 0]))))
+        if names.isdisjoint(starts):
+            return []
+        for row in short[[start in names for start in starts]].tolist():
+            cells = [cell.strip().lower() for cell in _split.strings(data, spans[row])]
+            if cells == self.headings:
+                repeats.append(row)
+            elif set(cells) == names:
+                problem = "the header comes again in another order; give the files separately"
+                raise DataError(problem, self.source, int(lines[row]))
+        return repeats
 
     def chunk(self, data: bytes, spans: Array, counts: Array, lines: Array) -> Chunk:
         width, first = len(self.columns), "the header" if self.header else "the first row"
@@ -111,30 +131,30 @@ def _open_table(block: Block, source: str, request: Request, default: str) -> tu
     rows = [cells_of(row, dialect.delimiter) for row in lines[dialect.titles + 1 :]]
     while len(names) > 1 and not names[-1] and not any(any(r[len(names) - 1 :]) for r in rows):
         names.pop()
-    remembered = request.remembered.get("no_header") and not dialect.recognised
-    if request.options.no_header or remembered:
-        return _Table(source, dialect.delimiter, _places([""] * len(names)), b"", line), text
-    if not dialect.recognised and _is_data(names):
+    if request.options.no_header or (
+        request.remembered.get("no_header") and not dialect.recognised
+    ):
+        return _Table(source, dialect.delimiter, [], _places([""] * len(names)), line), text
+    if not dialect.recognised and is_data(names, rows):
         raise DataError(
-            f"the first row, {shown(header)}, looks like data; give --no-header if it is",
+            f"the first row, {shown(header)}, looks like data; give --no-header if it is, "
+            "or else name one of its columns in an option",
             source,
             line,
         )
-    names[0] = names[0] or ROW_NAMES
-    after = line + header.count("\n") + 1
-    table = _Table(source, dialect.delimiter, _places(names), f"{header}\n".encode(), after)
+    if header.startswith('"') and _has_row_names(rows, len(names)):
+        names.insert(0, "")
+    columns = _places([names[0].removeprefix("# ") or ROW_NAMES, *names[1:]])
+    table = _Table(source, dialect.delimiter, names, columns, line + header.count("\n") + 1)
     return table, text[len(header) + 1 :]
 
 
-def _is_data(names: list[str]) -> bool:
-    """Whether a row holds a sequence, a lone sentence, or many numbers that do not just count."""
-    if any(len(name) >= 8 and NUCLEOTIDES.fullmatch(name) for name in names):
-        return True
-    if len(names) <= 2 and any(len(name.split()) >= 5 for name in names):
-        return True
-    numbers = [name for name in names if NUMBER.fullmatch(name)]
-    runs = ([str(start + step) for step in range(len(numbers))] for start in (0, 1))
-    return len(numbers) * 2 >= len(names) and (len(numbers) < 2 or numbers not in runs)
+def _has_row_names(rows: list[list[str]], named: int) -> bool:
+    """Whether each row starts with a name of its own that has no heading, as R writes."""
+    rows = list(filter(None, rows))
+    return {len(row) for row in rows} == {named + 1} and len({row[0] for row in rows}) == len(
+        rows
+    ) > 1
 
 
 def _places(names: list[str]) -> dict[str, int]:

@@ -5,7 +5,7 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from svmcli.errors import DataError
@@ -74,5 +74,7 @@ def read_every_way(content, options, wanted, trained, line_buffered):
     st.sampled_from(list(SAMPLES)),
     st.booleans(),
 )
+@example("1 1:1", {"no_header": True}, [], "a.svm", False)
+@example('{"": "a b"}', {}, [], "a.txt", False)
 def test_any_input_gives_records_or_a_data_error(content, options, wanted, trained, line_buffered):
     read_every_way(content, options, wanted, trained, line_buffered)

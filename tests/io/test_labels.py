@@ -23,6 +23,7 @@ def labels_of(content, **arguments):
         (['s1 label="trait A" x', "s2 [label=trait B] [k=v]"], ["trait A", "trait B"]),
         (["s1 label=trait A k=v", "s2 label=trait B"], ["trait A", "trait B"]),
         (["s1 label=a gene one", "s2 label=a two", "s3 label=b three"], ["a", "a", "b"]),
+        (["s1 label=a,len=3", "s2 label = b, partial"], ["a", "b"]),
         (["s1 class=Mammalia label=a", "s2 sublabel=x label=b"], ["a", "b"]),
     ],
 )
@@ -109,7 +110,7 @@ def test_labels_are_joined_by_id(listed):
 def test_a_join_needs_one_label_for_each_id():
     with refused("l, line 2: id 'a' is labelled both 'x' and 'y'"):
         labels_of(fasta("a"), labels_file=write("l", "a,x\na,y\n"))
-    with refused("line 3: record 'b' has no label in l"):
+    with refused("line 3: record 'b' has no label .labels come from l"):
         labels_of(fasta("a", "b"), labels_file=write("l", "a,x\n"))
 
 
@@ -151,6 +152,17 @@ def test_a_record_without_a_label_is_an_error(content, line):
 def test_several_labels_on_one_record_are_an_error(content):
     with refused("line 2: .*has several labels"):
         labels_of(content)
+
+
+def test_an_empty_label_does_not_take_the_next_pair():
+    with warned("1 of 2 records have no label"):
+        assert read(fasta("s label= len=3", "t label=b")).labels == ["", "b"]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a"])
+def test_a_label_may_be_the_name_of_a_column(name):
+    content = "target\tACGTACGTAA\nother\tACGTACGTCC\ntarget\tACGTACGTGG\n"
+    assert labels_of(content, name=name) == ["target", "other", "target"]
 
 
 def test_input_without_labels_says_how_to_give_them():

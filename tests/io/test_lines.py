@@ -55,6 +55,7 @@ def test_accents_are_composed():
     [
         ("spam\twin a big prize now\nham\tsee you\n", "a.txt"),
         ("spam\twin a big prize now\nham\tsee you\n", "a.tsv"),
+        ("win a big prize now\tspam\nsee you\tham\n", "a.tsv"),
         ("__label__spam win a big prize now\nsee you __label__ham\n", "a.txt"),
     ],
 )
@@ -62,6 +63,11 @@ def test_labelled_text(content, name):
     records = read(content, name, labels="required")
     assert records.labels == ["spam", "ham"]
     assert values(records) == {"text": ["win a big prize now", "see you"]}
+
+
+def test_a_header_of_common_names_is_not_a_labelled_line():
+    content = "category\tmessage\nspam\twin a prize\nham\tsee you soon\n"
+    assert values(streamed(content, read("x\ta b\n"))) == {"text": ["win a prize", "see you soon"]}
 
 
 @pytest.mark.parametrize("gap", ["   ", "\t"])

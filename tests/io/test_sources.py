@@ -150,7 +150,7 @@ def zipped(member):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_binary_file_is_called_what_it_looks_like(content, looks):
-    with refused(f"data.csv: is not text.*{looks}"):
+    with refused(f"data.csv.*{looks}"):
         read(content, "data.csv")
 
 

@@ -29,6 +29,12 @@ SAVED = {
     "title": "Sizes, by colour\n\n" + CLEAN,
     "padded title": "Sizes,,\n,,\n" + CLEAN,
     "comments": "# made by a, b, c, d\n" + CLEAN,
+    "commented header": "# " + CLEAN,
+    "aligned": CLEAN.replace(",", "   ").replace("dark blue", '"dark blue"'),
+    "full width": CLEAN.replace("1.5", "１．５"),
+    "joined": CLEAN.replace("-3", '"Size","Colour","Label"\n-3'),
+    "R": '"size" "colour" "label"\n'
+    '"1" 1.5 "red" "a"\n"2" 1200.25 "dark blue" "b"\n"3" -3 "red" "a"',
     "wrapped header": CLEAN.replace("colour", '"colour\n"'),
 }
 
@@ -59,6 +65,11 @@ def test_a_model_finds_its_columns(content, options):
     assert values(streamed(content, read(CLEAN), **options)) == VALUES
 
 
+def test_joined_files_with_columns_in_another_order_are_refused():
+    with refused("line 5: the header comes again in another order"):
+        read(CLEAN + "colour,size,label\nred,2,a\n")
+
+
 def test_a_missing_column_is_named():
     with refused("lacks the column 'colour'"):
         streamed("size,color\n1,red\n", read(CLEAN))
@@ -77,7 +88,13 @@ def test_a_table_without_a_header():
 
 
 @pytest.mark.parametrize(
-    "content", ["ACGTACGTAA\nGGTACGTAAC\n", "where is my parcel now\nthanks\n"]
+    "content",
+    [
+        "ACGTACGTAA\nGGTACGTAAC\n",
+        "where is my parcel now\nthanks\n",
+        "39,State,Single,no\n50,Self,Married,yes\n",
+        "p,x,s\ne,x,y\np,b,y\n",
+    ],
 )
 def test_a_first_record_is_never_taken_for_a_header(content):
     with refused("--no-header"):
