@@ -82,7 +82,7 @@ def is_data(first: list[str], rows: Rows) -> bool:
         return True
     numbers = [cell for cell in first if NUMBER.fullmatch(cell)]
     runs = ([str(start + step) for step in range(len(numbers))] for start in (0, 1))
-    if numbers and (len(numbers) < 2 or numbers not in runs):
+    if numbers and (len(numbers) < 4 or numbers not in runs):
         return True
     return not numbers and 2 * len(_recurring(first, rows)) >= len(first)
 
@@ -107,9 +107,11 @@ def _is_comment(row: list[str]) -> bool:
 
 def _is_aligned_by_spaces(lines: list[str]) -> bool:
     rows = [cells_of(line, " ") for line in lines if line.strip()]
-    if len(rows) < 3 or re.search(f"[{DELIMITERS}]", "".join(lines[:2])):
+    if len(rows) < 2 or re.search(f"[{DELIMITERS}]", "".join(lines[:2])):
         return False
-    labelled = any(name.lower() in LABEL_NAMES for name in rows[0])
+    if all(NUMBER.fullmatch(cell) for row in rows for cell in row):
+        return _regularity(rows) == 1
+    labelled = len(rows) > 2 and any(name.lower() in LABEL_NAMES for name in rows[0])
     return labelled and _regularity(rows[1:]) == 1 and 0 <= len(rows[1]) - len(rows[0]) <= 1
 
 

@@ -154,7 +154,7 @@ def _plain_format(sample: list[str], request: Request) -> str:
     if dialect.recognised and len(header) > 1 and (regular or dialect.delimiter == " "):
         return table
     # Prose has commas too, but with a space after each.
-    spaced = table == "csv" and dialect.delimiter + " " in rows[0]
+    spaced = dialect.delimiter in ",;|" and dialect.delimiter + " " in rows[0]
     on_top = dialect.titles == 0 and not spaced
     if dialect.recognised and on_top and (named or header in (["sequence"], ["seq"])):
         return table
@@ -165,6 +165,8 @@ def _plain_format(sample: list[str], request: Request) -> str:
         return table if len(header) > 1 or dialect.recognised else "text"
     if request.options.named_columns and len(header) > 1:
         return table
+    if dialect.delimiter == " " and _takes_lines(request):
+        return "text"
     if table == "csv" and (rows[0].startswith(("{", "(")) or request.kinds[:1] == (Kind.SET,)):
         return "text"
     enough = len(rows) > 2 or not _takes_prose(request)

@@ -113,7 +113,7 @@ class Profile:
 
     @cached_property
     def natural_kind(self) -> Kind | Unusable:
-        if not self.is_lines and self.is_numeric():
+        if self.is_numeric():
             return Kind.NUMERIC
         if not self.sample:
             return Kind.TEXT if self.is_lines else Unusable.EMPTY

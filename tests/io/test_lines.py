@@ -81,6 +81,9 @@ def test_a_sequence_followed_by_its_label(gap):
     ("content", "wanted", "expected"),
     [
         ("ataat\ngtacgtg\n", (), {"sequence": ["ATAAT", "GTACGTG"]}),
+        ("1.5\n-2\n", (), {"numeric": [1.5, -2]}),
+        ("1 2\n3 4\n", (Kind.TEXT,), {"text": ["1 2", "3 4"]}),
+        ("1 2\n3 4\n", (Kind.SET, Kind.NUMERIC), {"set": [("1", "2"), ("3", "4")]}),
         ("hello\nworld\n", (Kind.SEQUENCE, Kind.TEXT), {"text": ["hello", "world"]}),
         ("MKV\nLEQ\n", (Kind.SEQUENCE, Kind.TEXT), {"sequence": ["MKV", "LEQ"]}),
         ("cat\ntag\n", (Kind.TEXT, Kind.NOMINAL), {"text": ["cat", "tag"]}),

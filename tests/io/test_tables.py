@@ -65,6 +65,13 @@ def test_a_model_finds_its_columns(content, options):
     assert values(streamed(content, read(CLEAN), **options)) == VALUES
 
 
+@pytest.mark.parametrize("content", ["1,2\n3,4\n", "1  2\n3  4\n"])
+def test_bare_numbers_are_a_table_without_a_header(content):
+    with refused("--no-header"):
+        read(content)
+    assert values(read(content, no_header=True)) == {"1": [1, 3], "2": [2, 4]}
+
+
 def test_joined_files_with_columns_in_another_order_are_refused():
     with refused("line 5: the header comes again in another order"):
         read(CLEAN + "colour,size,label\nred,2,a\n")
