@@ -13,6 +13,7 @@ from svmcli.model.sigmoids import FLATTEST, fit_sigmoid, log_sigmoid, minimise
 FEW_RECORDS = 10  # in a class
 
 _UNFITTED = np.array([2.0, 0.0])  # a record on the margin gets 0.88
+_SIGMOIDS_ALONE = np.array([1.0, FLATTEST, 0.0, 0.0])
 _TOWARDS_SHARED = np.array([1.0, 1.0])
 
 
@@ -20,8 +21,8 @@ _TOWARDS_SHARED = np.array([1.0, 1.0])
 class Calibration:
     """A sigmoid for each machine (two classes, or pairs) or for each class (the other schemes).
 
-    Classes' sigmoids are combined by a softmax of `blend` times their log-probabilities, their
-    scores, and whether they lead.
+    Classes' sigmoids are combined by a softmax of `blend` times their log-probabilities and their
+    scores. The scores' part is a temperature, which may fall past the margin and the boundary.
     """
 
     sigmoids: Floats  # slopes, then intercepts
@@ -29,24 +30,20 @@ class Calibration:
 
     @classmethod
     def unfitted(cls, scheme: Scheme) -> Calibration:
-        return cls(np.tile(_UNFITTED[:, None], sigmoid_count(scheme)), np.array([1.0, 0.0, 0.0]))
+        return cls(np.tile(_UNFITTED[:, None], sigmoid_count(scheme)), _SIGMOIDS_ALONE)
 
     @classmethod
     def fit(
         cls, scheme: Scheme, decisions: Floats, targets: Indices, weights: Floats
     ) -> Calibration:
         weights = weights / weights.mean()
-        if scheme.name == "binary":
-            # So few records cannot show that the boundary is misplaced.
-            few = np.bincount(targets, minlength=2).min() < FEW_RECORDS
-            prior = (_UNFITTED, np.array([0.25, 1e12])) if few else None
-            sigmoid = fit_sigmoid(decisions[:, 0], targets == 1, weights, prior)
-            return cls(sigmoid[:, None], np.empty(0))
-        if scheme.pairwise:
-            return cls(_fit_sigmoids(decisions, scheme.code[targets], weights), np.empty(0))
+        sizes = np.sort(np.bincount(targets, minlength=len(scheme.code)))
+        few = sizes[(len(sizes) - 1) // 2] < FEW_RECORDS
+        if scheme.name == "binary" or scheme.pairwise:
+            return cls(_fit_sigmoids(decisions, scheme.code[targets], weights, few), np.empty(0))
         scores = scheme.class_scores(decisions)
         sides = np.where(targets[:, None] == np.arange(scores.shape[1]), 1, -1)
-        sigmoids = _fit_sigmoids(scores, sides, weights)
+        sigmoids = _fit_sigmoids(scores, sides, weights, few)
         return cls(sigmoids, _fit_blend(_evidence(sigmoids, scores), targets, weights))
 
     def probabilities(self, scheme: Scheme, decisions: Floats) -> Floats:
@@ -63,13 +60,17 @@ def sigmoid_count(scheme: Scheme) -> int:
     return scheme.code.shape[1 if scheme.pairwise or scheme.name == "binary" else 0]
 
 
-def _fit_sigmoids(scores: Floats, sides: Indices, weights: Floats) -> Floats:
-    """One for each column, drawn towards one for all, which is what a rare class goes by."""
+def _fit_sigmoids(scores: Floats, sides: Indices, weights: Floats, few: bool) -> Floats:
+    """One for each column, drawn towards one for all, which is what a rare class goes by.
+
+    A few records cannot show that a boundary is misplaced, so they set only one common slope.
+    """
     known = sides != 0
     everyone = np.broadcast_to(weights[:, None], scores.shape)
-    shared = fit_sigmoid(
-        scores[known], sides[known] > 0, everyone[known], (_UNFITTED, np.full(2, 0.1))
-    )
+    prior = (_UNFITTED, np.array([0.25, 1e12])) if few else None
+    shared = fit_sigmoid(scores[known], sides[known] > 0, everyone[known], prior)
+    if few or scores.shape[1] == 1:
+        return np.tile(shared[:, None], scores.shape[1])
     prior = shared, _TOWARDS_SHARED
     sigmoids = [
         fit_sigmoid(scores[rows, column], sides[rows, column] > 0, weights[rows], prior)
@@ -80,7 +81,7 @@ def _fit_sigmoids(scores: Floats, sides: Indices, weights: Floats) -> Floats:
 
 def _evidence(sigmoids: Floats, scores: Floats) -> Floats:
     logs = log_sigmoid(sigmoids[0] * scores + sigmoids[1])
-    return np.stack([logs, scores, np.zeros_like(scores)])
+    return np.stack([logs, scores, np.maximum(scores, -1), np.maximum(scores, 0)])
 
 
 def _log_softmax(logits: Floats) -> Floats:
@@ -89,7 +90,7 @@ def _log_softmax(logits: Floats) -> Floats:
 
 
 def _fit_blend(evidence: Floats, targets: Indices, weights: Floats) -> Floats:
-    records, start = np.arange(len(targets)), np.array([1.0, 0.0, 0.0])
+    records = np.arange(len(targets))
     observed = evidence[:, records, targets] @ weights
 
     def objective(blend: Floats) -> tuple[float, Floats, Floats]:
@@ -98,14 +99,14 @@ def _fit_blend(evidence: Floats, targets: Indices, weights: Floats) -> Floats:
         expected = weighted.sum(axis=2)
         moments = np.tensordot(weighted * weights[:, None], evidence, ([1, 2], [1, 2]))
         # The pull towards the sigmoids alone keeps the blend finite when every record is right.
-        offset = blend - start
+        offset = blend - _SIGMOIDS_ALONE
         return (
             offset @ offset / 2 - weights @ logs[records, targets],
             offset + expected @ weights - observed,
             np.eye(len(blend)) + moments - expected * weights @ expected.T,
         )
 
-    return minimise(objective, start, np.array([0, FLATTEST, 0]))
+    return minimise(objective, _SIGMOIDS_ALONE, np.array([0, FLATTEST, 0, 0]))
 
 
 def _couple(wins: Floats, classes: int) -> Floats:

@@ -56,7 +56,8 @@ class Gradient:
         curvature = _Curvature(len(point), float(np.abs(gram.diagonal()).mean()) or 1.0)
         if (old := self._curvature) is not None:
             _, here, there = np.intersect1d(point.rows, self._rows, True, return_indices=True)
-            curvature.rank, curvature.sigma = old.rank, old.sigma
+            curvature.rank, curvature.sigma, curvature.shift = old.rank, old.sigma, old.shift
+            curvature.least_sigma = old.least_sigma
             curvature.basis[: old.rank + 1, here] = old.basis[: old.rank + 1, there]
         self._curvature, self._rows = curvature, point.rows
         return curvature
@@ -69,6 +70,8 @@ class _Curvature:
         self.basis = np.zeros((_MOST_DIRECTIONS + 1, size))
         self.basis[0] = 1
         self.rank, self.sigma, self.scale = 0, scale, scale
+        self.shift = 0.0  # U is learnt from K + shift · I, which must be positive semidefinite
+        self.least_sigma = scale / 4
 
     def learn(self, step: Floats, change: Floats) -> None:
         if self.rank == _MOST_DIRECTIONS:
@@ -76,14 +79,17 @@ class _Curvature:
             _, rotation = np.linalg.eigh(directions @ directions.T)
             directions[:_KEPT_DIRECTIONS] = rotation[:, -_KEPT_DIRECTIONS:].T @ directions
             self.rank = _KEPT_DIRECTIONS
-        directions = self.basis[1 : self.rank + 1]
-        known = directions @ step
+        directions, change = self.basis[1 : self.rank + 1], change + self.shift * step
+        known, square = directions @ step, step @ step
         pivot = step @ change - known @ known
         if pivot > 1e-4 * (step @ change) > 0:
             residual = change - known @ directions
             self.rank += 1
             self.basis[self.rank] = (residual - residual.mean()) / np.sqrt(pivot)
-        self.sigma = max(pivot / (step @ step), self.sigma / 4, 1e-6 * self.scale)
+        elif pivot < -0.05 * self.scale * square:
+            # U claims more than K has, which shows that K is indefinite.
+            self.rank, self.shift = 0, max(2 * self.shift, self.scale / 2)
+        self.sigma = max(pivot / square - self.shift, self.least_sigma, 1e-6 * self.scale)
 
     def minimiser(self, point: Iterate) -> Floats:
         """Of the model, by Newton's method on its dual, which has one variable for each row."""
@@ -97,6 +103,7 @@ class _Curvature:
             step = np.clip(pull / -sigma, lowest, highest)
             return step, (pull + sigma / 2 * step) @ step - ridge @ dual**2 / 2
 
+        self.least_sigma = 4 * sigma  # unless Newton converges: a flatter model is harder to solve
         dual, pull = np.zeros(len(basis)), gradient
         step, value = at(pull, dual)
         for _ in range(_NEWTON_STEPS):
@@ -106,6 +113,7 @@ class _Curvature:
             hessian[0, 0] = max(hessian[0, 0], 1 / sigma)
             move = np.linalg.solve(hessian, ascent)
             if move @ ascent <= 1e-3 * sigma * (step @ step):
+                self.least_sigma = sigma / 4
                 break
             pulled = move @ basis
             for length in 0.4 ** np.arange(20):

@@ -17,7 +17,7 @@ from svmcli.solvers.smo import ONE_BLOCK, Smo
 
 _FEW_FEATURES = 512  # so few are correlated, and first-order methods crawl on them
 _PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
-_WORTH_CACHING = 6.0  # nanoseconds an entry; cheaper ones are as quickly computed again
+_WORTH_CACHING = 16.0  # nanoseconds an entry; cheaper ones are as quickly computed again
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Problem:
     @classmethod
     def classification(cls, signs: Floats, costs: Floats, start: Floats | None = None) -> Problem:
         """A record of sign 0 takes no part. `start` may be the answer to a neighbouring problem."""
-        lower, upper = np.where(signs < 0, -costs, 0), np.where(signs > 0, costs, 0)
+        lower, upper = np.where(signs < 0, -costs, 0.0), np.where(signs > 0, costs, 0.0)
         beta = np.zeros(len(signs))
         if start is not None:
             beta = restore_sum(np.clip(start, lower, upper), lower, upper, 0)
