@@ -134,9 +134,11 @@ def _known_header(tables: dict[str, Rows], names: frozenset[str]) -> tuple[int, 
 def _hits(row: list[str], below: Rows, names: frozenset[str]) -> int:
     if all(COMMON_NAMES.fullmatch(cell.lower()) for cell in row):
         return len(row)
-    known = {cell for cell in row if folded(cell) in names}
+    known = {cell for cell in row if len(cell) < 1000 and folded(cell) in names}
     # In `target<TAB>ACGTACGT`, the known name is only a label.
-    content = (is_sequence(cell) or len(cell.split()) > 2 for cell in row if cell not in known)
+    content = (
+        is_sequence(cell) or len(cell.split(None, 2)) > 2 for cell in row if cell not in known
+    )
     return 0 if known and known <= _recurring(row, below) and any(content) else len(known)
 
 

@@ -16,7 +16,7 @@ STATED = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-OTHER_PAIR = re.compile(r"""\[[^\]=]*=[^\]]*\]|[^\s=]+=(?:"[^"]*"|\S*)""")
+OTHER_PAIR = re.compile(r"""\[[^\[\]=]*+=[^\[\]]*+\]|(?<!\S)[^\s=]++=(?:"[^"]*"|\S*)""")
 COUNTED = (
     re.compile(r"(?!chr)(\D*[^\W\d_])[\s_.:#-]?\d+"),  # pos_1, pos 1, A1
     re.compile(r"(?!chr)(\S+)[\s_-]\d+"),  # class1_17
@@ -152,7 +152,7 @@ def _is_counter(labels: list[str], files: list[list[str]]) -> bool:
     series = defaultdict(list)
     placed = ((number, header) for number, file in enumerate(files) for header in file)
     for (number, header), label in zip(placed, labels, strict=True):
-        if not (parts := re.fullmatch(r"(.*\D|)(\d{1,18})(\D*)", label)):
+        if not (parts := re.fullmatch(r"(.*\D|)(\d{1,18}+)(\D*+)", label)):
             return False
         series[number, header.removesuffix(label), parts[1], parts[3]].append(int(parts[2]))
     steps = [after > before for counts in series.values() for before, after in pairwise(counts)]

@@ -74,6 +74,11 @@ def test_counters_and_other_pairs_are_not_labels(headers):
         labels_of(content)
 
 
+def test_huge_headers_are_read():
+    records = read(fasta("a " + "x" * 10**6, "b " + "1" * 10**6 + "z", "c " + "[" * 10**6))
+    assert (records.ids, records.labels) == (["a", "b", "c"], None)
+
+
 def test_rules_that_disagree_are_shown():
     with refused("after the id gives 'x', 'y'; the id without its counter gives 'pos', 'neg'"):
         labels_of(fasta("pos_1 x", "pos_2 y", "neg_1 x", "neg_2 y"))
