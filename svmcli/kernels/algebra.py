@@ -43,6 +43,10 @@ class CompoundGram(Gram):
     def entry_cost(self) -> float:
         return sum(part.entry_cost + 0.5 for part in self.parts)
 
+    @property
+    def tile_shape(self) -> tuple[int, int]:
+        return max((part.tile_shape for part in self.parts), key=lambda shape: shape[1])
+
     def blocks(self, other: Self) -> list[Floats]:
         return [mine.block(theirs) for mine, theirs in zip(self.parts, other.parts, strict=True)]
 

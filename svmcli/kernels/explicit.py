@@ -40,11 +40,15 @@ class FeatureGram(Gram):
     def block(self, other: FeatureGram) -> Floats:
         if min(self._density, other._density) >= _BLAS_DENSITY:
             return self._dense @ other._dense.T
+        if len(other) > max(len(self), *self.tile_shape):  # only the shorter side fits in cache
+            return other.block(self).T.copy()
         if other._density >= _PANEL_DENSITY:
             return self.matrix.times(other._panel)
         return self.matrix.times_sparse(other.matrix.transposed)
 
     def take(self, rows: Indices) -> FeatureGram:
+        if self._density >= _BLAS_DENSITY:
+            return DenseGram(self._dense[rows], None, self._squares[rows])
         return FeatureGram(self.matrix.take(rows), None, self._squares[rows])
 
     @property
@@ -64,7 +68,7 @@ class FeatureGram(Gram):
 
     @property
     def product_cost(self) -> float:
-        return 2.0 * len(self.matrix.values) + self.width
+        return (2.0 * self._density * len(self) + 1) * self.width
 
     def fold(self, coefficients: Sparse) -> Floats:
         return np.ascontiguousarray(coefficients.times_sparse(self.matrix).T)
@@ -83,3 +87,28 @@ class FeatureGram(Gram):
     @cached_property
     def _panel(self) -> Floats:
         return self.matrix.dense("F").T
+
+
+class DenseGram(FeatureGram):
+    """The same, for features with few zeros; the sparse form is made only if someone asks."""
+
+    def __init__(
+        self, dense: Floats, coverage: Coverage | None = None, squares: Floats | None = None
+    ) -> None:
+        self._dense, self.width, self._density = dense, dense.shape[1], 1.0
+        self._coverage = coverage
+        self._squares = np.einsum("ij,ij->i", dense, dense) if squares is None else squares
+
+    @cached_property
+    def matrix(self) -> Sparse:  # type: ignore[override]
+        return Sparse.from_dense(self._dense)
+
+    def fold(self, coefficients: Sparse) -> Floats:
+        return np.ascontiguousarray(coefficients.times(self._dense).T)
+
+    def score(self, folded: Any) -> Floats:
+        return self._dense @ folded
+
+    def times(self, columns: Indices, coefficients: Floats, rows: Indices | None = None) -> Floats:
+        product = self._dense @ (coefficients @ self._dense[columns])
+        return product if rows is None else product[rows]

@@ -16,8 +16,7 @@ from svmcli.arrays import Floats, Indices, spans
 from svmcli.errors import DataError
 from svmcli.sparse import Sparse
 
-# A block of this shape stays in a core's own cache between being computed and being used.
-TILE_HEIGHT, TILE_WIDTH = 512, 192
+_SAMPLE = 512  # records
 
 
 @dataclass(frozen=True)
@@ -84,6 +83,11 @@ class Gram(ABC):
         """Roughly the nanoseconds for `times`, or infinity if that has to compute blocks."""
         return inf
 
+    @property
+    def tile_shape(self) -> tuple[int, int]:
+        """The blocks to work in. These stay in a core's cache between being computed and used."""
+        return 512, 192
+
     def fold(self, coefficients: Sparse) -> Any:
         """What `score` needs of the sums Σ c_i K(x_i, ·), one for each row c of `coefficients`.
 
@@ -91,7 +95,7 @@ class Gram(ABC):
         """
         support = np.flatnonzero(coefficients.column_counts())
         by_record = coefficients.transposed
-        pieces = [support[span] for span in spans(len(support), TILE_HEIGHT)]
+        pieces = [support[span] for span in spans(len(support), self.tile_shape[0])]
         return len(coefficients), [(self.take(p), by_record.take(p).transposed) for p in pieces]
 
     def score(self, folded: Any) -> Floats:
@@ -99,11 +103,8 @@ class Gram(ABC):
         count, pieces = folded
 
         def score_tile(tile: Gram) -> Floats:
-            sums = np.zeros((count, len(tile)))
-            for support, coefficients in pieces:
-                parallel.checkpoint()
-                sums += coefficients.times(support.block(tile))
-            return sums.T
+            terms = parallel.stream(lambda piece: piece[1].times(piece[0].block(tile)), pieces)
+            return sum(terms, np.zeros((count, len(tile)))).T
 
         return np.concatenate([np.empty((0, count)), *parallel.each(score_tile, self.tiles)])
 
@@ -114,12 +115,19 @@ class Gram(ABC):
 
     @cached_property
     def tiles(self) -> list[Self]:
-        return [self.take(np.arange(s.start, s.stop)) for s in spans(len(self), TILE_WIDTH)]
+        return self.cut(self.tile_shape[1])
+
+    def cut(self, size: int) -> list[Self]:
+        return [self.take(np.arange(span.start, span.stop)) for span in spans(len(self), size)]
 
     def tiled_block(self, other: Self) -> Floats:
-        """`block`, computed on every thread."""
-        tiles = parallel.each(self.block, other.tiles)
-        return np.concatenate([np.empty((len(self), 0)), *tiles], axis=1)
+        """`block`, computed on every thread if it takes long enough to be worth that."""
+        if len(self) * len(other) * self.entry_cost < 5e6:
+            return self.block(other)
+        bands = self.cut(other.tile_shape[0])
+        pairs = [(band, tile) for band in bands for tile in other.tiles]
+        blocks = iter(parallel.each(lambda pair: pair[0].block(pair[1]), pairs))
+        return np.block([[next(blocks) for _ in other.tiles] for _ in bands])
 
     def normalized(self) -> Gram:
         """The cosine kernel. A record without features stays at zero."""
@@ -135,9 +143,9 @@ class Gram(ABC):
     def spread(self) -> float:
         """The total variance in feature space; from a sample, if products are slow."""
         count = len(self)
-        sampled = count > TILE_HEIGHT and self.product_cost == inf
+        sampled = count > _SAMPLE and self.product_cost == inf
         if sampled or count**2 * self.entry_cost < self.product_cost:
-            sample = self.take(np.linspace(0, count - 1, min(count, TILE_HEIGHT), dtype=np.int64))
+            sample = self.take(np.linspace(0, count - 1, min(count, _SAMPLE), dtype=np.int64))
             mean_entry = sample.tiled_block(sample).mean()
             return float(sample.diagonal().mean() - mean_entry)
         mean_entry = self.times(np.arange(count), np.full(count, 1 / count)).mean()
@@ -192,6 +200,10 @@ class ScaledGram(Gram):
     @property
     def product_cost(self) -> float:
         return self.inner.product_cost
+
+    @property
+    def tile_shape(self) -> tuple[int, int]:
+        return self.inner.tile_shape
 
     def fold(self, coefficients: Sparse) -> Any:
         return self.inner.fold(coefficients.scale_columns(self.factors))

@@ -19,7 +19,7 @@ from svmcli import parallel
 from svmcli.arrays import Array, Floats, Indices, spans, take_ragged
 from svmcli.errors import DataError
 from svmcli.features.trie import Stream
-from svmcli.kernels import _hamming, profiles
+from svmcli.kernels import _hamming, _tables, profiles
 from svmcli.kernels.convolution import LONGEST_TABLED, Convolution
 from svmcli.kernels.gram import Gram
 from svmcli.sparse import Sparse
@@ -36,7 +36,7 @@ class Similarity:
         self.profile = np.trim_zeros(np.array(profile, np.float64), "b")
         near = sum(comb(length, m) * (letters - 1) ** m for m in range(len(self.profile)))
         # Nanoseconds for a pair of l-mers: the few that are near enough to count cost far more.
-        self.pair_cost = (1 + both) * (0.025 + 3 * near / letters**length)
+        self.pair_cost = (1 + both) * (0.05 + 5 * near / letters**length)
         self.convolution = None
         if letters == 4 and length <= LONGEST_TABLED:
             eigenvalues = np.array(profiles.eigenvalues(profile, length, letters), np.float64)
@@ -86,6 +86,7 @@ class Lmers:
 class HammingGram(Gram):
     def __init__(self, similarity: Similarity, lmers: Lmers, squares: Floats) -> None:
         self.similarity, self.lmers, self.squares = similarity, lmers, squares
+        self._letters = int(lmers.lengths.sum())
 
     @classmethod
     def of(cls, similarity: Similarity, lmers: Lmers, ids: Sequence[str]) -> HammingGram:
@@ -120,14 +121,23 @@ class HammingGram(Gram):
         return self.squares
 
     def block(self, other: HammingGram) -> Floats:
-        block = np.zeros((len(self), len(other)))
+        if len(other) < len(self) and self._row_cost(other) * len(self) > other._row_cost(
+            self
+        ) * len(other):
+            return other.block(self).T.copy()
+        block, row_cost = np.zeros((len(self), len(other))), self._row_cost(other)
+        tabled = row_cost == self._tabled_cost(other._letters)
         # In steps of about 50 ms, between which Ctrl-C is answered.
-        row_cost = (
-            self.similarity.pair_cost * (self._mean_length + 1) * (other.lmers.lengths.sum() + 1)
-        )
-        for span in spans(len(self), int(5e7 / row_cost) + 1):
+        for span in spans(
+            len(self), (int(5e7 / row_cost) // 8 + 1) * 8 if tabled else int(5e7 / row_cost) + 1
+        ):
             parallel.checkpoint()
-            _hamming.compare(self.lmers.take(span), *other._packed, self.similarity, block[span])
+            if tabled:
+                _tables.compare(self.lmers.take(span), other.lmers, self.similarity, block[span])
+            else:
+                _hamming.compare(
+                    self.lmers.take(span), *other._packed, self.similarity, block[span]
+                )
         return block
 
     def take(self, rows: Indices) -> HammingGram:
@@ -135,12 +145,18 @@ class HammingGram(Gram):
 
     @property
     def entry_cost(self) -> float:
-        return 5 + self.similarity.pair_cost * self._mean_length**2
+        return self._row_cost(self) / max(1, len(self))
+
+    @property
+    def tile_shape(self) -> tuple[int, int]:
+        """Wide, if tables pay: each is built for a row, and serves all of that row."""
+        tabled = self._row_cost(self) == self._tabled_cost(self._letters)
+        return (64, 8192) if tabled else super().tile_shape
 
     @property
     def product_cost(self) -> float:
         convolution = self.similarity.convolution
-        return inf if convolution is None else convolution.cost + 5.0 * self.lmers.lengths.sum()
+        return inf if convolution is None else convolution.cost + 4.0 * self._letters
 
     def fold(self, coefficients: Sparse) -> Any:
         convolution = self.similarity.convolution
@@ -170,24 +186,29 @@ class HammingGram(Gram):
         assert convolution is not None
         table = convolution.empty_table()
         lmers, length = self.lmers.take(columns), self.similarity.length
-        _hamming.scatter(lmers, np.ascontiguousarray(coefficients), length, both_strands, table)
+        _tables.scatter(lmers, np.ascontiguousarray(coefficients), length, both_strands, table)
         convolution.apply(table)
         return table
 
     def _gather(self, lmers: Lmers, table: Array, both_strands: bool) -> Floats:
         def gather(piece: Lmers) -> Floats:
-            return _hamming.gather(piece, table, self.similarity.length, both_strands)
+            return _tables.gather(piece, table, self.similarity.length, both_strands)
 
         return np.concatenate([np.empty(0), *parallel.each(gather, lmers.pieces())])
 
-    @property
-    def _mean_length(self) -> float:
-        return self.lmers.lengths.sum() / max(1, len(self.lmers))
+    def _row_cost(self, other: HammingGram) -> float:
+        """Nanoseconds for one record here against all there, by the cheaper way."""
+        pairs = self._letters / max(1, len(self)) * other._letters
+        return min(100 + self.similarity.pair_cost * pairs, self._tabled_cost(other._letters))
+
+    def _tabled_cost(self, letters: int) -> float:
+        convolution = self.similarity.convolution
+        return inf if convolution is None else convolution.lane_cost + 0.35 * letters
 
     @cached_property
-    def _shelves(self) -> list[_hamming.Shelf]:
+    def _shelves(self) -> list[_tables.Shelf]:
         strands = [False, True][: 1 + self.similarity.both_strands]
-        return parallel.each(partial(_hamming.Shelf, self.lmers, self.similarity.length), strands)
+        return parallel.each(partial(_tables.Shelf, self.lmers, self.similarity.length), strands)
 
     @cached_property
     def _packed(self) -> tuple[Array, Array, Indices]:

@@ -8,12 +8,6 @@
 #ifndef NEAR_PAIRS_TYPES
 #define NEAR_PAIRS_TYPES
 typedef struct {
-    int8_t *letters;
-    uint8_t *weights;
-    int64_t length;
-} Stretch;
-
-typedef struct {
     const double *profile; /* h(m), for m below `reach` */
     int reach, length;
 } Nearness;

@@ -11,7 +11,7 @@ from svmcli.errors import DataError, UsageError
 from svmcli.features import columns as encoding
 from svmcli.kernels.base import ColumnKernel, Defaults, Kernel
 from svmcli.kernels.defaults import TABLE_KINDS, default_expression
-from svmcli.kernels.explicit import FeatureGram
+from svmcli.kernels.explicit import DenseGram, FeatureGram
 from svmcli.kernels.expression import parse
 from svmcli.kernels.gram import Coverage, Gram
 from svmcli.kernels.parameters import Parameter, declare, switch
@@ -141,6 +141,8 @@ class Linear(VectorKernel):
             grams.append(_indicator_gram(columns[numeric:][:nominal], self.learned["categories"]))
         if "indices" in self.learned:
             grams.append(self._vector_gram(columns[-1].values))
+        if len(grams) == 1:
+            return grams[0]
         return FeatureGram(
             Sparse.beside([gram.matrix for gram in grams]),
             Coverage.total([gram.coverage for gram in grams]),
@@ -154,7 +156,7 @@ class Linear(VectorKernel):
         if self.scale:
             matrix -= means
             matrix /= self.learned["deviations"]
-        return FeatureGram(Sparse.from_dense(matrix), Coverage.of((~missing).sum(axis=1)))
+        return DenseGram(matrix, Coverage.of((~missing).sum(axis=1)))
 
     def _vector_gram(self, vectors: Sparse) -> FeatureGram:
         indices = self.learned["indices"]

@@ -8,9 +8,11 @@ import numpy as np
 
 from svmcli import parallel, progress
 from svmcli.arrays import Floats, Indices, spans
-from svmcli.kernels.gram import TILE_HEIGHT, TILE_WIDTH, Gram
+from svmcli.kernels.gram import Gram
 from svmcli.solvers import _cache
 from svmcli.sparse import Sparse
+
+_ROWS_AT_ONCE = 256
 
 
 class RowStore:
@@ -27,18 +29,20 @@ class RowStore:
 
     def fill(self) -> None:
         """Computes one triangle of the whole matrix, and mirrors it."""
-        tiles, places = self.gram.tiles, spans(len(self.gram), TILE_WIDTH)
+        size, (height, width) = len(self.gram), self.gram.tile_shape
+        tiles = list(zip(spans(size, width), self.gram.tiles, strict=True))
 
-        def fill_band(band: int) -> None:
-            for other in range(band + 1):
+        def fill_band(rows: slice) -> None:
+            band = self.gram.take(np.arange(rows.start, rows.stop))
+            for columns, tile in tiles[: rows.start // width + 1]:
                 parallel.checkpoint()
-                block = tiles[band].block(tiles[other])
-                self.values[places[other], places[band]] = block.T
-                self.values[places[band], places[other]] = block
-            advance(band + 1)
+                self.values[rows, columns] = block = band.block(tile)
+                if columns.stop <= rows.start:
+                    self.values[columns, rows] = block.T
+            advance(rows.stop**2 - rows.start**2)
 
-        with progress.task("Computing the kernel", len(tiles) * (len(tiles) + 1) / 2) as advance:
-            parallel.each(fill_band, range(len(tiles))[::-1])
+        with progress.task("Computing the kernel", size**2) as advance:
+            parallel.each(fill_band, spans(size, min(height, width))[::-1])
         self.slot_of, self.complete = np.arange(len(self.gram)), True
 
     def fetch(self, rows: Indices) -> Indices:
@@ -52,7 +56,7 @@ class RowStore:
         slots = np.argsort(self._last_use, kind="stable")[: len(missing)]
         self.slot_of[self._holder[slots][self._holder[slots] >= 0]] = -1
         self._holder[slots] = -1
-        for span in spans(len(missing), TILE_HEIGHT):
+        for span in spans(len(missing), _ROWS_AT_ONCE):
             self.values[slots[span]] = self.gram.take(missing[span]).tiled_block(self.gram)
         self.slot_of[missing], self._holder[slots], self._last_use[slots] = slots, missing, now
         return self.slot_of[rows]

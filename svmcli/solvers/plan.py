@@ -17,7 +17,7 @@ from svmcli.solvers.smo import ONE_BLOCK, Smo
 
 _FEW_FEATURES = 512  # so few are correlated, and first-order methods crawl on them
 _PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
-_WORTH_CACHING = 16.0  # nanoseconds an entry; cheaper ones are as quickly computed again
+_STORING = 8.0  # nanoseconds an entry, mostly for the first touch of its memory
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,13 @@ def make_plan(gram: Gram, solver: str, memory: int, solves: float = 1) -> Plan:
     direct_cost = solves * min(
         _PRODUCTS_A_SOLVE[direct] * gram.product_cost, size**2 * gram.entry_cost / 2
     )
-    whole_cost = size**2 * (gram.entry_cost / 2 + 2) + solves * size * min(size, 2000)
+    whole_cost = size**2 * (gram.entry_cost / 2 + _STORING) + solves * size * min(size, 2000)
     small = size <= ONE_BLOCK and whole_cost < 1e8
     if 8 * size**2 <= memory and (small or whole_cost < direct_cost):
         store = RowStore(gram, memory)
         store.fill()
         return Plan(CachedGram(store), "smo")
-    if gram.product_cost == inf and gram.entry_cost > _WORTH_CACHING:
+    if gram.product_cost == inf and gram.entry_cost > 2 * _STORING:
         return Plan(CachedGram(RowStore(gram, memory)), "smo")
     return Plan(gram, direct)
 

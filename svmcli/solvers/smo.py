@@ -16,7 +16,7 @@ from svmcli.kernels.gram import Gram
 from svmcli.solvers import _smo
 from svmcli.solvers.problem import Iterate
 
-ONE_BLOCK = 768
+ONE_BLOCK = 512
 _ITERATIONS_AT_ONCE = 100_000
 _ROUNDS_AT_ONCE = 500
 
@@ -60,7 +60,7 @@ def _working_size(gram: Gram) -> int:
     """Large enough that the block, which costs its square, is not lost beside the product."""
     if gram.product_cost < inf:
         return 1024 if gram.product_cost > 512**2 * gram.entry_cost * 4 else 512
-    return 512 if len(gram) > 6000 else 256
+    return int(np.clip(len(gram) // 96 * 8, 128, 512))
 
 
 def _working_set(point: Iterate, carried: Indices, size: int) -> Indices:
