@@ -63,7 +63,8 @@ class DaskPool:
 
 def _work(job: tuple[Parcel, bytes]) -> bytes:
     _prepare_worker()
-    _heard.messages = messages = []
+    messages: list[str] = []
+    _heard.messages = messages
     function, item = pickle.loads(job[1])
     try:
         result = function(job[0].contents, item)
@@ -99,7 +100,7 @@ def connected(address: str) -> Iterator[DaskPool]:
         raise UsageError(
             "--scheduler needs Dask; install this package with its 'cluster' extra"
         ) from None
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures reach us as exceptions
     warnings.filterwarnings("ignore", "Sending large graph")

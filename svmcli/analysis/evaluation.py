@@ -224,7 +224,7 @@ def _widened(part: Predictions, own: list[str], classes: list[str]) -> Predictio
         wide[:, places] = values
         return wide
 
-    class_scores = spread(part.class_scores, np.finfo(np.float32).min)
+    class_scores = spread(part.class_scores, float(np.finfo(np.float32).min))
     chosen = places[part.chosen]
     return replace(
         part,

@@ -32,7 +32,7 @@ def means_and_deviations(matrix: Floats) -> tuple[Floats, Floats]:
 
 
 def indices_in(vectors: Sparse) -> Indices:
-    """The svmlight indices that get a feature: all up to the last, unless they are as wide as hashes."""
+    """The svmlight indices that get a feature: all up to the last, unless as wide as hashes."""
     if vectors.width > max(_DENSELY_NUMBERED, len(vectors.columns)):
         return np.unique(vectors.columns)
     return np.arange(vectors.columns.min(initial=1), vectors.width, dtype=np.int32)

@@ -92,7 +92,7 @@ class Trie:
 
 
 def tallied(tally: Callable[[Sparse], None], shape: tuple[int, int], most: int) -> Sparse:
-    """The matrix that `tally` writes, given room for `most` values. Unused room is never touched."""
+    """The matrix that `tally` writes, given room for `most` values. Spare room is not touched."""
     height, width = shape
     room = min(most, height * width) + 1
     out = Sparse(np.zeros(height + 1, np.int64), np.empty(room, np.int32), np.empty(room), width)

@@ -175,7 +175,7 @@ class BagOfWords(SingleColumnKernel):
 class NaiveBayesGram(FeatureGram):
     """Presence, which each machine scales by its classes' log-ratio (Wang and Manning, 2012)."""
 
-    def take(self, rows: Indices) -> FeatureGram:
+    def take(self, rows: Indices) -> NaiveBayesGram:
         return NaiveBayesGram(self.matrix.take(rows))
 
     def label_scale(self, signs: Floats) -> Floats:

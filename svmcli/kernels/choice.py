@@ -56,7 +56,7 @@ class KernelChoice:
 
 
 def _over_every_column(kernel: Kernel, records: Records) -> Kernel:
-    """A vector kernel on its own takes text and sequences too; in a sum it leaves them to others."""
+    """A vector kernel alone takes text and sequences too; in a sum it leaves them to others."""
     mixed = {column.kind in TABLE_KINDS for column in records.columns} == {True, False}
     if not (mixed and isinstance(kernel, VectorKernel)) or kernel.parts or kernel.column:
         return kernel

@@ -1,4 +1,4 @@
-"""Every kernel that an expression can name. Free of NumPy, so that help and completion are quick."""
+"""Every kernel that an expression can name. Free of NumPy, to keep help and completion quick."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from svmcli.errors import DataError, UsageError
 from svmcli.features import alphabets
@@ -34,7 +34,7 @@ class SingleColumnKernel(ColumnKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class SequenceKernel(SingleColumnKernel):
-    reads = ((Kind.SEQUENCE,),)
+    reads: ClassVar[tuple[tuple[Kind, ...], ...]] = ((Kind.SEQUENCE,),)
 
     alphabet: str | None = one_of(None, ("dna", "protein"), "inferred from the training letters")
     strand: str | None = one_of(None, ("forward", "both"), "`both` adds the reverse complement")

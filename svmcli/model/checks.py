@@ -16,7 +16,8 @@ def check_sparse(matrix: Sparse) -> Sparse:
     arrays = matrix.offsets, matrix.columns, matrix.values
     _require(
         "sparse matrix",
-        [(array.dtype, array.ndim) for array in arrays] == [("i8", 1), ("i4", 1), ("f8", 1)],
+        [array.dtype.name for array in arrays] == ["int64", "int32", "float64"],
+        all(array.ndim == 1 for array in arrays),
         matrix.offsets[0] == 0 and (matrix.lengths >= 0).all(),
         matrix.offsets[-1] == len(matrix.columns) == len(matrix.values),
         type(matrix.width) is int and 0 <= matrix.width <= 2**31,

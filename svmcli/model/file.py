@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from svmcli import __version__
+from svmcli.arrays import Array
 from svmcli.errors import DataError
 from svmcli.kernels.algebra import Constant, Product, Sum, Weighted
 from svmcli.kernels.base import Kernel
@@ -30,7 +31,8 @@ _OPERATORS = {kind.name: kind for kind in (Sum, Product, Weighted, Constant)}
 
 
 def dumps(model: Model) -> bytes:
-    support, weights = model.support, model.weights
+    support = model.support
+    weights: Array | None = model.weights
     if weights is not None and np.abs(weights).max(initial=0) < 1e30:
         single = weights.astype(np.float32)
         weights = single if np.array_equal(single, weights) else weights
@@ -84,7 +86,7 @@ def loads(data: bytes, source: str) -> Model:
             f"is truncated, altered or not a model ({reason[:200]}); copy or train it again", source
         ) from error
     raise DataError(
-        f"has format version {version}, and this svm reads {FORMAT_VERSION}; upgrade to a newer svm",
+        f"has format version {version}, and this svm reads {FORMAT_VERSION}; upgrade svm",
         source,
     )
 
@@ -142,7 +144,8 @@ def _options_entry(options: TrainingOptions) -> dict[str, Any]:
 
 def _options(entry: dict[str, Any]) -> TrainingOptions:
     cost = math.inf if entry["C"] == "inf" else entry["C"]
-    return TrainingOptions(**entry | {"kernel": KernelChoice(**entry["kernel"]), "C": cost})
+    entry = entry | {"kernel": KernelChoice(**entry["kernel"]), "C": cost}
+    return TrainingOptions(**entry)
 
 
 def _values_entry(records: Records) -> list[Any]:

@@ -13,7 +13,7 @@ from svmcli.records import Column, Kind, Records
 
 
 def fingerprints(records: Records) -> Array:
-    """A 64-bit hash of each record's features, the same for a sequence and its reverse complement."""
+    """A 64-bit hash of each record's features, alike for a sequence and its reverse complement."""
     combined = np.zeros(len(records), np.uint64)
     for column in records.columns:
         combined = _mix(combined + _hashes(column))

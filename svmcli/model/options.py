@@ -71,7 +71,8 @@ class TrainingOptions:
         weights = self.class_weight.values() if isinstance(self.class_weight, Mapping) else ()
         return {
             "-C must be a positive number, inf or auto":
-                self.C not in (None, "auto") and not (isinstance(self.C, int | float) and self.C > 0),
+                self.C not in (None, "auto")
+                and not (isinstance(self.C, int | float) and self.C > 0),
             "--nu must be above 0 and at most 1": self.nu is not None and not 0 < self.nu <= 1,
             "--tol must be above 0 and below 1": not 0 < self.tol < 1,
             "--folds must be at least 2": self.folds < 2,

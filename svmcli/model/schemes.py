@@ -70,7 +70,7 @@ class Scheme:
         return self.code.T / np.abs(self.code).sum(axis=1, dtype=np.float64)
 
     def _eliminate(self, decisions: Floats) -> Indices:
-        """The first and last classes still standing meet, until one is left (Platt et al., 2000)."""
+        """The first and last classes standing meet, until one is left (Platt et al., 2000)."""
         classes = len(self.code)
         machine_of = np.zeros((classes, classes), np.int64)
         machine_of[np.triu_indices(classes, 1)] = np.arange(self.code.shape[1])

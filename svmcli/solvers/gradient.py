@@ -12,7 +12,7 @@ from __future__ import annotations
 import numpy as np
 
 from svmcli import parallel
-from svmcli.arrays import Floats
+from svmcli.arrays import Floats, Indices
 from svmcli.kernels.gram import Gram
 from svmcli.solvers.problem import Iterate, restore_sum
 
@@ -26,7 +26,7 @@ class Gradient:
     def __init__(self, products: int) -> None:
         self.products_left = products
         self._curvature: _Curvature | None = None
-        self._rows = np.empty(0, np.int64)
+        self._rows: Indices = np.empty(0, np.int64)
 
     @property
     def exhausted(self) -> bool:
@@ -44,8 +44,9 @@ class Gradient:
                 self.products_left = 0
                 return
             change = gram.times(moved, step[moved])
-            slope, bend = (point.gradient - point.levels()[0]) @ step, step @ change
-            # A full step lands variables exactly on their bounds, so it is taken if it gains at all.
+            slope = float((point.gradient - point.levels()[0]) @ step)
+            bend = float(step @ change)
+            # A full step lands variables exactly on their bounds, so it is taken if it gains.
             share = 1.0 if slope + bend / 2 < 0 else max(0.0, -slope / bend) if bend > 0 else 0.0
             point.beta = proposal if share == 1 else point.beta + share * step
             point.gradient += share * change
@@ -80,8 +81,8 @@ class _Curvature:
             directions[:_KEPT_DIRECTIONS] = rotation[:, -_KEPT_DIRECTIONS:].T @ directions
             self.rank = _KEPT_DIRECTIONS
         directions, change = self.basis[1 : self.rank + 1], change + self.shift * step
-        known, square = directions @ step, step @ step
-        pivot = step @ change - known @ known
+        known, square = directions @ step, float(step @ step)
+        pivot = float(step @ change - known @ known)
         if pivot > 1e-4 * (step @ change) > 0:
             residual = change - known @ directions
             self.rank += 1
@@ -101,7 +102,7 @@ class _Curvature:
 
         def at(pull: Floats, dual: Floats) -> tuple[Floats, float]:
             step = np.clip(pull / -sigma, lowest, highest)
-            return step, (pull + sigma / 2 * step) @ step - ridge @ dual**2 / 2
+            return step, float((pull + sigma / 2 * step) @ step - ridge @ dual**2 / 2)
 
         self.least_sigma = 4 * sigma  # unless Newton converges: a flatter model is harder to solve
         dual, pull = np.zeros(len(basis)), gradient

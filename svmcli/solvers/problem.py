@@ -104,7 +104,7 @@ class Method(Protocol):
 
 
 def restore_sum(beta: Floats, lower: Floats, upper: Floats, total: float) -> Floats:
-    """A point near `beta` that sums to `total`, by moving as few variables off a bound as it can."""
+    """A point near `beta` that sums to `total`, moving as few variables off a bound as it can."""
     excess = beta.sum() - total
     # No variable needs more room than the whole excess, which also keeps infinite bounds out.
     room = np.minimum(beta - lower if excess > 0 else upper - beta, abs(excess))

@@ -37,7 +37,7 @@ class Smo:
             self._optimise(gram.tiled_block(gram), point, target, 5 * _ITERATIONS_AT_ONCE)
             return
         size = _working_size(gram)
-        carried = np.empty(0, np.int64)
+        carried: Indices = np.empty(0, np.int64)
         for _ in range(_ROUNDS_AT_ONCE):
             gap = point.gap()
             if not gap >= target or self.exhausted:

@@ -54,7 +54,7 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
         _check_finite(point.gradient)
     if hard and gap >= tol:
         raise _inseparable()
-    objective = point.beta @ (point.gradient + problem.linear) / 2
+    objective = float(point.beta @ (point.gradient + problem.linear)) / 2
     products = point.gradient - problem.linear
     return Solution(point.beta, products, point.levels(), objective, gap < tol, methods[0].name)
 

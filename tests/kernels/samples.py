@@ -1,12 +1,11 @@
 """Small random records of each kind, and expressions that cover every registered kernel."""
 
-import numpy as np
-
 from svmcli.kernels.choice import KernelChoice
 from svmcli.records import Column, Kind, Records
 from svmcli.sparse import Sparse
 
-WORDS = "the a cat dog Bird runs sleeps quickly under over tree house 東京 naïve".split()
+SENTENCE = "the a cat dog Bird runs sleeps quickly under over tree house 東京 naïve"
+WORDS = SENTENCE.split()
 
 
 def sequences(random, count, letters="ACGT", longest=70):

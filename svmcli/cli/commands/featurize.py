@@ -58,7 +58,7 @@ def featurize(
         names = encoding.feature_names()
     with result_stream(output) as stream:
         write_features(stream, records, names, gram.features, to)
-    facts = [
+    facts: list[tuple[str, str | int]] = [
         ("records", len(records)),
         ("features", gram.features.width),
         ("kernel", str(encoding)),
