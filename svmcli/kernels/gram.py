@@ -16,6 +16,7 @@ from svmcli.arrays import Floats, Indices, spans
 from svmcli.errors import DataError
 from svmcli.sparse import Sparse
 
+WIDE_TILE = 64, 8192  # for kernels that prepare each row once, and then serve it quickly
 _SAMPLE = 512  # records
 
 

@@ -21,7 +21,7 @@ from svmcli.errors import DataError
 from svmcli.features.trie import Stream
 from svmcli.kernels import _hamming, _tables, profiles
 from svmcli.kernels.convolution import LONGEST_TABLED, Convolution
-from svmcli.kernels.gram import Gram
+from svmcli.kernels.gram import WIDE_TILE, Gram
 from svmcli.sparse import Sparse
 
 MAX_UNTABLED_LENGTH = 200_000  # without a table, a record's own length costs its square
@@ -149,9 +149,8 @@ class HammingGram(Gram):
 
     @property
     def tile_shape(self) -> tuple[int, int]:
-        """Wide, if tables pay: each is built for a row, and serves all of that row."""
         tabled = self._row_cost(self) == self._tabled_cost(self._letters)
-        return (64, 8192) if tabled else super().tile_shape
+        return WIDE_TILE if tabled else super().tile_shape
 
     @property
     def product_cost(self) -> float:

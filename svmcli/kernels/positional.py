@@ -17,7 +17,7 @@ from svmcli.features import _ngrams, alphabets
 from svmcli.features.trie import Stream, Trie
 from svmcli.kernels.base import Defaults, Kernel
 from svmcli.kernels.explicit import FeatureGram
-from svmcli.kernels.gram import Gram
+from svmcli.kernels.gram import WIDE_TILE, Gram
 from svmcli.kernels.parameters import one_of, whole
 from svmcli.kernels.single import SequenceKernel
 from svmcli.records import Records
@@ -120,7 +120,16 @@ class PrefixGram(Gram):
         return self.squares
 
     def block(self, other: PrefixGram) -> Floats:
-        return self._listed.block(other._listed)
+        if len(other) < len(self):
+            return other.block(self).T.copy()
+        if not other._long:
+            return self._listed.block(other._listed)
+        # Each record here becomes a column of weights, few enough at a time to stay in cache.
+        block = np.empty((len(self), len(other)))
+        for span in spans(len(self), 64 if len(self.trie) < 4096 else 16):
+            chosen = Sparse.from_dense(np.eye(span.stop - span.start, len(self), span.start))
+            block[span] = other.score(self.fold(chosen)).T
+        return block
 
     def take(self, rows: Indices) -> PrefixGram:
         return PrefixGram(self.trie, self.scale, self.leaves.take(rows), self.squares[rows])
@@ -135,7 +144,16 @@ class PrefixGram(Gram):
 
     @property
     def entry_cost(self) -> float:
-        return 1 + 0.6 * len(self.leaves.columns) / max(1, len(self))
+        return 1 + (0.15 if self._long else 0.6) * len(self.leaves.columns) / max(1, len(self))
+
+    @property
+    def tile_shape(self) -> tuple[int, int]:
+        return WIDE_TILE if self._long else super().tile_shape
+
+    @property
+    def _long(self) -> bool:
+        """Whether the records outweigh a pass over the whole trie."""
+        return len(self.leaves.columns) > 16 * len(self.trie)
 
     @property
     def product_cost(self) -> float:

@@ -1,6 +1,6 @@
-from svmcli.arrays import Floats, Indices
+from svmcli.arrays import Array, Floats, Indices
 
-def select(matrix: Floats, rows: Indices, columns: Indices) -> Floats: ...
+def select(matrix: Array, rows: Indices, columns: Indices) -> Floats: ...
 def combine(
-    matrix: Floats, rows: Indices, factors: Floats, columns: Indices, out: Floats
+    matrix: Array, rows: Indices, factors: Floats, columns: Indices, out: Floats
 ) -> None: ...

@@ -15,14 +15,19 @@ from svmcli.sparse import Sparse
 _ROWS_AT_ONCE = 256
 
 
+def entry_bytes(gram: Gram) -> int:
+    """Single precision, where memory matters and its rounding is far below any tolerance."""
+    return 4 if len(gram) > 2000 and np.abs(gram.diagonal()).max() <= 16 else 8
+
+
 class RowStore:
     """Rows of a Gram's matrix, the least recently used making room. Not for several threads,
     unless it is `complete`."""
 
     def __init__(self, gram: Gram, budget: int) -> None:
-        size = len(gram)
+        size, entry = len(gram), entry_bytes(gram)
         self.gram, self.complete = gram, False
-        self.values = np.empty((min(size, max(2, budget // (8 * size))), size))
+        self.values = np.empty((min(size, max(2, budget // (entry * size))), size), f"f{entry}")
         self.slot_of = np.full(size, -1)
         self._holder = np.full(len(self.values), -1)
         self._last_use = np.zeros(len(self.values), np.int64)
@@ -80,7 +85,7 @@ class CachedGram(Gram):
         if (absent := slots < 0).any():
             # Not worth whole rows: a variable in a working set may never move.
             rows, columns = store.gram.take(self.rows[absent]), store.gram.take(other.rows)
-            block[absent] = rows.tiled_block(columns)
+            block[absent] = rows.tiled_block(columns).astype(store.values.dtype)
         return block
 
     def tiled_block(self, other: CachedGram) -> Floats:

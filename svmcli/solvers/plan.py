@@ -9,7 +9,7 @@ import numpy as np
 
 from svmcli.arrays import Indices
 from svmcli.kernels.gram import Gram
-from svmcli.solvers.cache import CachedGram, RowStore
+from svmcli.solvers.cache import CachedGram, RowStore, entry_bytes
 from svmcli.solvers.coordinate import Coordinate
 from svmcli.solvers.gradient import Gradient
 from svmcli.solvers.problem import Method
@@ -17,7 +17,7 @@ from svmcli.solvers.smo import ONE_BLOCK, Smo
 
 _FEW_FEATURES = 512  # so few are correlated, and first-order methods crawl on them
 _PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
-_STORING = 8.0  # nanoseconds an entry, mostly for the first touch of its memory
+_STORING = 6.0  # nanoseconds an entry, mostly for the first touch of its memory
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def make_plan(gram: Gram, solver: str, memory: int, solves: float = 1) -> Plan:
     )
     whole_cost = size**2 * (gram.entry_cost / 2 + _STORING) + solves * size * min(size, 2000)
     small = size <= ONE_BLOCK and whole_cost < 1e8
-    if 8 * size**2 <= memory and (small or whole_cost < direct_cost):
+    if entry_bytes(gram) * size**2 <= memory and (small or whole_cost < direct_cost):
         store = RowStore(gram, memory)
         store.fill()
         return Plan(CachedGram(store), "smo")
