@@ -8,7 +8,7 @@ from svmcli.model.model import Model
 from svmcli.records import Column, Kind, Records
 from svmcli.sparse import Sparse
 
-_SCHEMES = ("binary", "one-class", "ovr", "ovo", "dag", "ecoc", "crammer-singer")
+_SCHEMES = ("binary", "one-class", "ovr", "ovo", "ovo-libsvm", "dag", "ecoc", "crammer-singer")
 _SUMMARY = {"records", "class_counts", "median_length", "unknown_features", "held_out"}
 
 
@@ -47,7 +47,7 @@ def check_model(model: Model) -> Model:
         _require("weights", weights.shape[1:] == (machines,), np.isfinite(weights).all())
     _require("summary", model.summary.keys() >= _SUMMARY, isinstance(model.schema.reading, dict))
     # The kernel's own arrays are checked where they are used, so use them once.
-    trial = model.predict(_blank_record(model))
+    trial = model.predict(blank_record(model))
     _require(
         "calibration",
         trial.probabilities is None or trial.probabilities.shape == (1, len(model.classes)),
@@ -56,7 +56,7 @@ def check_model(model: Model) -> Model:
     return model
 
 
-def _blank_record(model: Model) -> Records:
+def blank_record(model: Model) -> Records:
     blanks = {
         Kind.NUMERIC: np.zeros(1),
         Kind.VECTOR: Sparse.from_dense(np.zeros((1, 1))),

@@ -39,7 +39,7 @@ class Scheme:
 
     @property
     def pairwise(self) -> bool:
-        return self.name in ("ovo", "dag")
+        return self.name in ("ovo", "ovo-libsvm", "dag")
 
     def machine_names(self, classes: list[str]) -> list[str]:
         def side(members: Array) -> str:
@@ -58,8 +58,10 @@ class Scheme:
     def choose(self, decisions: Floats, class_scores: Floats) -> Indices:
         if self.name == "dag":
             return self._eliminate(decisions)
-        if self.name == "ovo":
+        if self.pairwise:
             votes = np.where(decisions > 0, 1.0, -1.0) @ self.code.T
+            if self.name == "ovo-libsvm":  # an imported model gives a tie to the first class
+                return votes.argmax(axis=1)
             return np.where(votes == votes.max(axis=1)[:, None], class_scores, -np.inf).argmax(
                 axis=1
             )
