@@ -7,12 +7,12 @@ _svm() {
         before=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     if ((COMP_CWORD == 1)); then
-        offers='train predict evaluate inspect featurize kernel completion --help --version'
+        offers='train predict evaluate inspect featurize kernel embed cluster completion --help --version'
     else
         case ${COMP_WORDS[1]} in
         train)
             case $before in
-            --kernel) offers='spectrum gkm mismatch positional bow nominal linear poly rbf sigmoid' ;;
+            --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
             --strand) offers='forward both' ;;
             --weighting) offers='count binary tfidf nb' ;;
             --multiclass) offers='ovr ovo dag ecoc crammer-singer' ;;
@@ -36,7 +36,7 @@ _svm() {
         evaluate)
             case $before in
             --to) offers='text json' ;;
-            --kernel) offers='spectrum gkm mismatch positional bow nominal linear poly rbf sigmoid' ;;
+            --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
             --strand) offers='forward both' ;;
             --weighting) offers='count binary tfidf nb' ;;
             --multiclass) offers='ovr ovo dag ecoc crammer-singer' ;;
@@ -52,12 +52,15 @@ _svm() {
         inspect)
             case $before in
             --to) offers='text json tsv csv jsonl' ;;
-            *) [[ $word == -* ]] && offers='-o --output --to --support-vectors --weights --threads -q --quiet -v --verbose -h --help' ;;
+            --format) offers='fasta fastq genbank text labeled-text csv tsv jsonl svmlight' ;;
+            --label-from) offers='filename directory' ;;
+            --on-error) offers='fail skip' ;;
+            *) [[ $word == -* ]] && offers='-o --output --to --support-vectors --weights --plot --format --label-column --id-column --use-column --ignore-column --nominal --numeric --text --sequence --set --tree --labels --label-from --label-regex --on-error --charset --delimiter --no-header --skip-rows --decimal --threads -q --quiet -v --verbose -h --help' ;;
             esac ;;
         featurize)
             case $before in
             --to) offers='tsv csv svmlight npz' ;;
-            --encoding|--kernel) offers='spectrum gkm mismatch positional bow nominal linear poly rbf sigmoid' ;;
+            --encoding|--kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
             --strand) offers='forward both' ;;
             --weighting) offers='count binary tfidf nb' ;;
             --format) offers='fasta fastq genbank text labeled-text csv tsv jsonl svmlight' ;;
@@ -68,13 +71,37 @@ _svm() {
         kernel)
             case $before in
             --to) offers='tsv npy libsvm' ;;
-            --kernel) offers='spectrum gkm mismatch positional bow nominal linear poly rbf sigmoid' ;;
+            --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
             --strand) offers='forward both' ;;
             --weighting) offers='count binary tfidf nb' ;;
             --format) offers='fasta fastq genbank text labeled-text csv tsv jsonl svmlight' ;;
             --label-from) offers='filename directory' ;;
             --on-error) offers='fail skip' ;;
-            *) [[ $word == -* ]] && offers='--against -m --model -o --output --to --kernel -k -l --mismatches --strand --ngrams --weighting --degree --gamma --sigma --coef0 --normalize --no-normalize --scale --no-scale --format --label-column --id-column --use-column --ignore-column --nominal --numeric --text --sequence --set --tree --labels --label-from --label-regex --on-error --charset --delimiter --no-header --skip-rows --decimal --threads -q --quiet -v --verbose -h --help' ;;
+            *) [[ $word == -* ]] && offers='--against -m --model -o --output --to --plot --kernel -k -l --mismatches --strand --ngrams --weighting --degree --gamma --sigma --coef0 --normalize --no-normalize --scale --no-scale --format --label-column --id-column --use-column --ignore-column --nominal --numeric --text --sequence --set --tree --labels --label-from --label-regex --on-error --charset --delimiter --no-header --skip-rows --decimal --threads -q --quiet -v --verbose -h --help' ;;
+            esac ;;
+        embed)
+            case $before in
+            --method) offers='pca ica cca' ;;
+            --second-kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
+            --to) offers='tsv csv jsonl' ;;
+            --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
+            --strand) offers='forward both' ;;
+            --weighting) offers='count binary tfidf nb' ;;
+            --format) offers='fasta fastq genbank text labeled-text csv tsv jsonl svmlight' ;;
+            --label-from) offers='filename directory' ;;
+            --on-error) offers='fail skip' ;;
+            *) [[ $word == -* ]] && offers='--method -n --components --second-kernel --ridge -m --model -o --output --to --plot --kernel -k -l --mismatches --strand --ngrams --weighting --degree --gamma --sigma --coef0 --normalize --no-normalize --scale --no-scale --raw --memory --seed --format --label-column --id-column --use-column --ignore-column --nominal --numeric --text --sequence --set --tree --labels --label-from --label-regex --on-error --charset --delimiter --no-header --skip-rows --decimal --threads -q --quiet -v --verbose -h --help' ;;
+            esac ;;
+        cluster)
+            case $before in
+            --to) offers='tsv csv jsonl' ;;
+            --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
+            --strand) offers='forward both' ;;
+            --weighting) offers='count binary tfidf nb' ;;
+            --format) offers='fasta fastq genbank text labeled-text csv tsv jsonl svmlight' ;;
+            --label-from) offers='filename directory' ;;
+            --on-error) offers='fail skip' ;;
+            *) [[ $word == -* ]] && offers='-n --clusters -m --model -o --output --to --plot --kernel -k -l --mismatches --strand --ngrams --weighting --degree --gamma --sigma --coef0 --normalize --no-normalize --scale --no-scale --raw --memory --seed --format --label-column --id-column --use-column --ignore-column --nominal --numeric --text --sequence --set --tree --labels --label-from --label-regex --on-error --charset --delimiter --no-header --skip-rows --decimal --threads -q --quiet -v --verbose -h --help' ;;
             esac ;;
         completion)
             case $before in

@@ -49,6 +49,7 @@ class Records:
     weights: Floats | None = None
     groups: list[str] | None = None
     reading: dict[str, Any] = field(default_factory=dict)
+    places: Indices | None = None  # of records taken from a larger batch, their rows in it
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -71,6 +72,7 @@ class Records:
             labels=_take(self.labels, rows),
             weights=_take(self.weights, rows),
             groups=_take(self.groups, rows),
+            places=rows if self.places is None else self.places[rows],
         )
 
     @classmethod
@@ -86,6 +88,7 @@ class Records:
             labels=_join([batch.labels for batch in batches]),
             weights=_join([batch.weights for batch in batches]),
             groups=_join([batch.groups for batch in batches]),
+            places=None,
         )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from svmcli.cli.command import Section, choice, option
+from svmcli.cli.paths import protect
 from svmcli.cli.values import NUMBER
 from svmcli.kernels.registry import FAMILIES
 
@@ -21,10 +22,13 @@ class KernelExpression(click.types.StringParamType):
     choices = tuple(FAMILIES)
 
 
-def _kernel_choice(expression: str | None = None, **flags: Any) -> KernelChoice:
+def kernel_choice(expression: str | None = None, **flags: Any) -> KernelChoice:
     from svmcli.kernels.choice import KernelChoice
 
-    return KernelChoice(expression, flags)
+    chosen = KernelChoice(expression, flags)
+    if chosen.files:
+        protect(list(chosen.files))
+    return chosen
 
 
 def _whole(names: str, help: str) -> click.Option:
@@ -63,7 +67,7 @@ def kernel_section(flags: str = "--kernel") -> Section:
             default=None,
         ),
         into="kernel",
-        build=_kernel_choice,
+        build=kernel_choice,
     )
 
 

@@ -62,6 +62,12 @@ def check_target(path: str) -> None:
     check_output(path, _named(click.get_current_context(), SOURCE))
 
 
+def protect(inputs: list[str]) -> None:
+    """Fails if an output is one of these files, which an option's value names within itself."""
+    for target in _named(click.get_current_context(), TARGET, PICTURE):
+        check_output(target, inputs)
+
+
 def is_terminal(output: str | None) -> bool:
     return output in (None, "-") and sys.stdout.isatty()
 

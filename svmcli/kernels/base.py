@@ -28,6 +28,7 @@ class Kernel(ABC):
     argument: ClassVar[str | None] = None  # what an unnamed argument sets; "parts" takes a kernel
     normalized: ClassVar[str] = "never"  # by default: never, when "learning", or always
     precedence: ClassVar[int] = 3  # of a call; a product's is 2 and a sum's 1
+    needs_lengths: ClassVar[bool] = False  # whether K(x, y) depends on its parts' K(x, x)
 
     parts: tuple[Kernel, ...] = ()
     learned: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
@@ -42,6 +43,11 @@ class Kernel(ABC):
                 raise UsageError(
                     f"{self.name}'s {name} must be {parameter.expected}, not {literal(value)}"
                 )
+        if (self.normalize or self.needs_lengths) and not self.knows_lengths:
+            raise UsageError(
+                "rbf and normalising need each new record's value with itself, which a precomputed "
+                "matrix lacks; apply them in 'svm kernel' instead"
+            )
 
     @classmethod
     def declared(cls) -> dict[str, tuple[Parameter, Any]]:
@@ -54,7 +60,10 @@ class Kernel(ABC):
         return {name: getattr(self, name) for name in self.declared()}
 
     def __str__(self) -> str:
-        arguments = [str(part) for part in self.parts]
+        return self.spelled_with([str(part) for part in self.parts])
+
+    def spelled_with(self, parts: list[str]) -> str:
+        arguments = parts.copy()
         for name, (parameter, default) in self.declared().items():
             value = getattr(self, name)
             if value is not None and (value != default or parameter.always_shown):
@@ -92,6 +101,16 @@ class Kernel(ABC):
     def explicit(self) -> bool:
         """Whether the features can be listed, which lets a model fold into weights."""
         return False
+
+    @property
+    def folds_to_weights(self) -> bool:
+        """Whether a model can do without its support vectors' records."""
+        return self.explicit
+
+    @property
+    def knows_lengths(self) -> bool:
+        """Whether K(x, x) is known for records that training did not see."""
+        return all(part.knows_lengths for part in self.parts)
 
     def feature_names(self) -> list[str]:
         raise UsageError(f"{self} has no explicit features; 'svm kernel' writes its values")
@@ -139,10 +158,12 @@ class ColumnKernel(Kernel):
         )
 
     def columns_in(self, records: Records) -> list[Column]:
-        by_name = {column.name: column for column in records.columns}
-        return [
-            by_name.get(name) or named_column(records, name) for name in self.learned["columns"]
-        ]
+        return named_columns(records, self.learned["columns"])
+
+
+def named_columns(records: Records, names: list[str]) -> list[Column]:
+    by_name = {column.name: column for column in records.columns}
+    return [by_name.get(name) or named_column(records, name) for name in names]
 
 
 def named_column(records: Records, name: str) -> Column:

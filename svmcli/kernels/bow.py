@@ -15,9 +15,9 @@ from svmcli.errors import UsageError
 from svmcli.features import alphabets
 from svmcli.features.trie import Stream, Trie
 from svmcli.features.words import Dictionary, Tokens, fold_case
-from svmcli.io.sources import open_text
 from svmcli.kernels.base import Defaults, Kernel
 from svmcli.kernels.explicit import FeatureGram
+from svmcli.kernels.files import read_file
 from svmcli.kernels.gram import Coverage, Gram
 from svmcli.kernels.parameters import number, one_of, switch, text, whole
 from svmcli.kernels.single import SingleColumnKernel
@@ -108,10 +108,11 @@ class BagOfWords(SingleColumnKernel):
     def _read_stopwords(self) -> list[str]:
         if self.stopwords is None and self.stopword_weight is None:
             return []
-        english = str(Path(features.__file__).with_name("english.txt"))
-        path = english if self.stopwords in (None, "english") else str(self.stopwords)
-        with open_text(path) as file:
-            return sorted(Dictionary().tokenise([file.read()], lowercase=True).new_words)
+        if self.stopwords in (None, "english"):
+            listed = Path(features.__file__).with_name("english.txt").read_text("utf-8")
+        else:
+            listed = read_file(str(self.stopwords))
+        return sorted(Dictionary().tokenise([listed], lowercase=True).new_words)
 
     def _count(self, dictionary: Dictionary, trie: Trie, records: Records) -> _Counted:
         texts, new_words, weights = self.values_in(records), [], None

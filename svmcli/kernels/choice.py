@@ -11,21 +11,25 @@ from svmcli.kernels.algebra import Sum, Weighted
 from svmcli.kernels.base import Defaults, Kernel
 from svmcli.kernels.defaults import TABLE_KINDS, default_expression
 from svmcli.kernels.expression import parse
+from svmcli.kernels.files import kept_in
 from svmcli.kernels.gram import Gram
 from svmcli.kernels.table import Linear, VectorKernel
 from svmcli.records import Kind, Records
 
-_SWITCHES = ("normalize", "scale")
+SWITCHES = ("normalize", "scale")
 
 
 @dataclass(frozen=True)
 class KernelChoice:
     expression: str | None = None
     flags: Mapping[str, Any] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict, repr=False)  # the text of those it names
 
     def __post_init__(self) -> None:
         if (kernel := self.named()) is not None:
             _check_label_use(kernel)
+            if self.flags.get("normalize"):
+                Linear(parts=(kernel,), normalize=True)  # refuses what cannot be normalised
 
     def named(self) -> Kernel | None:
         """The kernel, unless the columns are to decide."""
@@ -38,21 +42,31 @@ class KernelChoice:
         return {} if kernel is None else kernel.wanted()
 
     def fit(self, records: Records, *, learning: bool) -> tuple[Kernel, Gram]:
+        kernel, gram = self.fit_view(records, learning=learning)
+        warn_of_unread(records, kernel.columns_read())
+        return kernel, gram
+
+    def fit_view(self, records: Records, *, learning: bool) -> tuple[Kernel, Gram]:
+        """Like `fit`, for a kernel that is meant to leave columns to another."""
         if not len(records):
             raise DataError("the input has no records")
         kernel = self.named() or self._parse(default_expression(records, learning))
-        defaults = Defaults(learning, *(self.flags.get(name) for name in _SWITCHES))
-        kernel, gram = _over_every_column(kernel, records).fit(records, defaults)
+        defaults = Defaults(learning, *(self.flags.get(name) for name in SWITCHES))
+        with kept_in(self.files):
+            kernel, gram = _over_every_column(kernel, records).fit(records, defaults)
         if defaults.normalize and all(part.normalize is None for part in kernel.walk()):
             kernel, gram = Linear(parts=(kernel,), normalize=True), gram.normalized()
         _check_label_use(kernel)
-        read = kernel.columns_read()
-        if unread := [column.name for column in records.columns if column.name not in read]:
-            warn(f"the kernel does not read {listing(unread)}; --ignore-column says that is meant")
         return kernel, gram
 
     def _parse(self, expression: str) -> Kernel:
-        return parse(expression, {k: v for k, v in self.flags.items() if k not in _SWITCHES})
+        with kept_in(self.files):
+            return parse(expression, {k: v for k, v in self.flags.items() if k not in SWITCHES})
+
+
+def warn_of_unread(records: Records, read: set[str]) -> None:
+    if unread := [column.name for column in records.columns if column.name not in read]:
+        warn(f"the kernel does not read {listing(unread)}; --ignore-column says that is meant")
 
 
 def _over_every_column(kernel: Kernel, records: Records) -> Kernel:

@@ -38,6 +38,12 @@ class Coverage:
         return cls(*np.sum([(c.known, c.unknown, c.unseen_categories) for c in parts], axis=0))
 
 
+def check_finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise DataError("the kernel's values overflow; use --scale, or a lower gamma or degree")
+    return values
+
+
 class Gram(ABC):
     """Three methods define a Gram; the rest have defaults, which faster ways override.
 

@@ -85,6 +85,7 @@ class Sigmoid(Curved):
 @dataclass(frozen=True, kw_only=True)
 class Rbf(Curved):
     name = "rbf"
+    needs_lengths = True
 
     def bend(self, products: Floats, rows: Floats, columns: Floats) -> Floats:
         _gaussian.apply(products, rows, columns, self.rate)

@@ -138,13 +138,17 @@ def _kernel(entry: dict[str, Any]) -> Kernel:
 def _options_entry(options: TrainingOptions) -> dict[str, Any]:
     entry = {f.name: _finite(getattr(options, f.name)) for f in fields(options)}
     entry["kernel"] = {"expression": options.kernel.expression, "flags": dict(options.kernel.flags)}
+    if options.kernel.files:
+        entry["kernel"]["files"] = list(options.kernel.files.items())
     del entry["memory"]  # the affair of the machine that trains
     return entry
 
 
 def _options(entry: dict[str, Any]) -> TrainingOptions:
     cost = math.inf if entry["C"] == "inf" else entry["C"]
-    entry = entry | {"kernel": KernelChoice(**entry["kernel"]), "C": cost}
+    choice = entry["kernel"]
+    kernel = KernelChoice(choice["expression"], choice["flags"], dict(choice.get("files", ())))
+    entry = entry | {"kernel": kernel, "C": cost}
     return TrainingOptions(**entry)
 
 

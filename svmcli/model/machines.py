@@ -16,6 +16,7 @@ from svmcli.kernels.gram import Gram
 from svmcli.model import formulations
 from svmcli.model.formulations import Fit
 from svmcli.model.options import TrainingOptions
+from svmcli.model.other_machines import joint_machines, l1_machine
 from svmcli.model.schemes import Scheme
 from svmcli.progress import Advance
 from svmcli.solvers.plan import Plan, make_plan
@@ -49,6 +50,12 @@ class Trainer:
         advance: Advance = lambda amount: None,
     ) -> list[Fit]:
         """`starts` only saves time: each machine is still solved to the tolerance."""
+        if self.options.multiclass == "crammer-singer":
+            assert self.C is not None
+            costs = self.C * self.weights * (1 if included is None else included)
+            fits = joint_machines(self.plan.gram, self.targets, costs, starts, self.options.tol)
+            advance(len(fits))
+            return fits
 
         def fit_machine(machine: int) -> Fit:
             fit = self._fit_machine(machine, included, starts[machine] if starts else None)
@@ -67,23 +74,27 @@ class Trainer:
         rows = np.flatnonzero(signs)
         if included is not None:
             signs *= included
-        beta = None
-        if start is not None:
-            beta = np.zeros(len(signs))
-            beta[start.support] = start.beta
-            beta = beta[rows]
-
         scale = self.gram.label_scale(signs)
+        begin = None
+        if start is not None and self.options.penalty == "l1":
+            begin = start.weights if scale is None else None
+        elif start is not None:
+            begin = np.zeros(len(signs))
+            begin[start.support] = start.beta
+            begin = begin[rows]
+
         gram = self.plan.gram if scale is None else self.gram
         gram = gram if len(rows) == len(gram) else gram.take(rows)
         if scale is None:
             plan = replace(self.plan, gram=gram)
-            fit = self._solve(plan, signs[rows], rows, beta, included is None)
+            fit = self._solve(plan, signs[rows], rows, begin, included is None)
         else:
             assert gram.features is not None
             features = gram.features.scale_columns(scale)
-            plan = make_plan(FeatureGram(features), self.options.solver, _SMALL_MATRIX)
-            fit = self._solve(plan, signs[rows], rows, beta, included is None)
+            plan = replace(self.plan, gram=FeatureGram(features))
+            if self.options.penalty != "l1":
+                plan = make_plan(plan.gram, self.options.solver, _SMALL_MATRIX)
+            fit = self._solve(plan, signs[rows], rows, begin, included is None)
             weights = (
                 features.combine(fit.support, fit.beta) if fit.weights is None else fit.weights
             )
@@ -93,6 +104,7 @@ class Trainer:
     def _solve(
         self, plan: Plan, signs: Floats, rows: Indices, start: Floats | None, whole: bool
     ) -> Fit:
+        """`start` holds β, or w under the L1 penalty."""
         weights, nu, tol = self.weights[rows], self.options.nu, self.options.tol
         if self.options.one_class:
             return formulations.one_class_machine(plan, weights, nu or DEFAULT_NU, tol)
@@ -104,6 +116,8 @@ class Trainer:
                 raise DataError(f"classes this unequal allow --nu of at most {largest:.3g}")
             return formulations.nu_machine(plan, signs, weights, min(nu, largest), tol)
         assert self.C is not None
+        if self.options.penalty == "l1":
+            return l1_machine(plan.gram, signs, self.C * weights, start, tol)
         return formulations.c_machine(plan, signs, self.C * weights, start, tol)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from svmcli import progress
-from svmcli.arrays import Floats
+from svmcli.arrays import Floats, Indices
 from svmcli.errors import DataError, warn
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.defaults import median_length
@@ -25,6 +25,7 @@ from svmcli.model.held_out import calibrate
 from svmcli.model.machines import Trainer
 from svmcli.model.model import Machine, Model, Support
 from svmcli.model.options import TrainingOptions
+from svmcli.model.other_machines import l1_cost
 from svmcli.model.schemes import Scheme
 from svmcli.records import Kind, Records
 from svmcli.solvers.plan import Plan, make_plan
@@ -85,7 +86,8 @@ def make_trainer(
         if gram.width is None and gram.product_cost < math.inf:
             solves = (1 + refits / 2) * len(share)  # a table costs the same for few records
         plan = make_plan(gram, solver, options.memory, solves)
-    return Trainer(gram, plan, scheme, targets, weights, _resolve_c(plan.gram, options), options)
+    cost = _resolve_c(plan.gram, targets, weights, options)
+    return Trainer(gram, plan, scheme, targets, weights, cost, options)
 
 
 def assemble(
@@ -100,7 +102,7 @@ def assemble(
         coefficients=coefficients.renumbered(np.cumsum(used > 0) - 1, len(rows)),
         slack=np.concatenate([fit.slack for fit in fits]),
     )
-    if not kernel.explicit:
+    if not kernel.folds_to_weights:
         kept = Records(support.ids, Records(records.ids, records.columns).take(rows).columns)
         support = replace(support, records=kept)
     options, names = trainer.options, trainer.scheme.machine_names(classes)
@@ -115,7 +117,7 @@ def assemble(
         C=trainer.C,
         machines=list(map(_machine, names, fits)),
         support=support,
-        weights=_stored(machines.fold(trainer.gram, fits)) if kernel.explicit else None,
+        weights=_stored(machines.fold(trainer.gram, fits)) if kernel.folds_to_weights else None,
         calibration=None,
         decide=options.decide or ("score" if by_score else "probability"),
         seen=np.unique(fingerprints(records)),
@@ -129,7 +131,9 @@ def _scheme_name(classes: int, gram: Gram, options: TrainingOptions) -> str:
     return options.multiclass or ("ovr" if gram.product_cost < math.inf else "ovo")
 
 
-def _resolve_c(gram: Gram, options: TrainingOptions) -> float | None:
+def _resolve_c(
+    gram: Gram, targets: Indices, weights: Floats, options: TrainingOptions
+) -> float | None:
     if options.nu is not None or options.one_class:
         return None
     if isinstance(options.C, int | float):
@@ -139,7 +143,8 @@ def _resolve_c(gram: Gram, options: TrainingOptions) -> float | None:
     with np.errstate(over="ignore", invalid="ignore"):
         spread = gram.spread()
     # Rounding leaves a trace of spread even among identical records.
-    return printable(1 / spread) if 1e-9 * abs(gram.diagonal().mean()) < spread < math.inf else 1.0
+    cost = 1 / spread if 1e-9 * abs(gram.diagonal().mean()) < spread < math.inf else 1.0
+    return printable(l1_cost(gram, targets, weights, cost) if options.penalty == "l1" else cost)
 
 
 def _warn_of_featureless(records: Records, gram: Gram) -> None:

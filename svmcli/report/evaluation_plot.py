@@ -8,8 +8,7 @@ import numpy as np
 
 from svmcli.analysis.evaluation import Evaluation
 from svmcli.analysis.metrics import curve, rankings, reliability
-from svmcli.report.plots import picture
-from svmcli.report.tables import printable
+from svmcli.report.plots import picture, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,10 +34,6 @@ def plot_evaluation(path: str, evaluation: Evaluation, figures: dict[str, Any]) 
         confusion.set_title(f"Confusion, accuracy {figures['accuracy']:.3f}")
 
 
-def _short(name: str) -> str:
-    return printable(name if len(name) <= 20 else name[:19] + "…")
-
-
 def _draw_curves(roc: Axes, precision: Axes, evaluation: Evaluation) -> None:
     named = len(evaluation.known) <= MOST_CURVES_NAMED
     style: dict[str, Any] = {} if named else {"color": "C0", "alpha": 0.3, "linewidth": 0.8}
@@ -46,7 +41,7 @@ def _draw_curves(roc: Axes, precision: Axes, evaluation: Evaluation) -> None:
     for index, members, values in rankings(evaluation.truth, evaluation.predictions):
         hits, misses = curve(members, values)
         lines += roc.plot(misses / misses[-1], hits / hits[-1], **style)
-        names.append(_short(evaluation.known[index]))
+        names.append(shortened(evaluation.known[index]))
         shares = hits[1:] / (hits + misses)[1:]
         precision.step(hits / hits[-1], np.append(shares[0], shares), where="pre", **style)
         if len(evaluation.known) == 2:
@@ -69,7 +64,7 @@ def _draw_reliability(axes: Axes, evaluation: Evaluation) -> None:
 
 
 def _draw_confusion(axes: Axes, evaluation: Evaluation) -> None:
-    counts, names = evaluation.confusion(), [_short(name) for name in evaluation.classes]
+    counts, names = evaluation.confusion(), [shortened(name) for name in evaluation.classes]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     axes.set(xlabel="predicted", ylabel="true")

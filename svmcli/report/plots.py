@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from svmcli.errors import UsageError, warn
 from svmcli.io.output import open_output
+from svmcli.report.tables import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,6 +42,10 @@ def picture_format(path: str) -> str:
             f"cannot tell the picture format of {path!r}; end it in .png, .svg or .pdf"
         )
     return extension
+
+
+def shortened(text: str, length: int = 20) -> str:
+    return printable(text if len(text) <= length else text[: length - 1] + "…")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from svmcli.arrays import Floats
 from svmcli.errors import DataError
-from svmcli.kernels.gram import Gram
+from svmcli.kernels.gram import Gram, check_finite
 from svmcli.solvers.plan import Plan
 from svmcli.solvers.problem import Iterate, Method, Problem
 
@@ -38,7 +38,7 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
         problem.groups,
         np.arange(len(gram)),
     )
-    _check_finite(gram.diagonal())
+    check_finite(gram.diagonal())
     if len(support := np.flatnonzero(point.beta)):
         point.gradient += gram.times(support, point.beta[support])
     hard = bool(np.isinf(problem.upper - problem.lower).any())
@@ -51,7 +51,7 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
         if hard:
             _stretch(gram, point, problem)
         _run_stage(gram, point, methods[0], goal if gap < 2 * _STAGE * goal else gap / _STAGE)
-        _check_finite(point.gradient)
+        check_finite(point.gradient)
     if hard and gap >= tol:
         raise _inseparable()
     objective = float(point.beta @ (point.gradient + problem.linear)) / 2
@@ -90,8 +90,3 @@ def _inseparable() -> DataError:
     return DataError(
         "the classes overlap under this kernel, so no hard margin exists; use a finite -C"
     )
-
-
-def _check_finite(values: Floats) -> None:
-    if not np.isfinite(values).all():
-        raise DataError("the kernel's values overflow; use --scale, or a lower gamma or degree")

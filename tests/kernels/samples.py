@@ -1,9 +1,12 @@
 """Small random records of each kind, and expressions that cover every registered kernel."""
 
+from pathlib import Path
+
 from svmcli.kernels.choice import KernelChoice
 from svmcli.records import Column, Kind, Records
 from svmcli.sparse import Sparse
 
+EXAMPLES = Path(__file__).parents[2] / "data/examples"
 SENTENCE = "the a cat dog Bird runs sleeps quickly under over tree house 東京 naïve"
 WORDS = SENTENCE.split()
 
@@ -41,6 +44,21 @@ def numbers(random, count):
     return Records([str(number) for number in range(count)], tuple(columns))
 
 
+def trees(random, count):
+    def tree(depth):
+        children = [tree(depth - 1) for _ in range(random.integers(1, 3) if depth else 0)]
+        return f"({random.choice(list('SN'))} {' '.join(children) or random.choice(WORDS[:3])})"
+
+    return Records.of(Kind.TREE, [*(tree(random.integers(4)) for _ in range(count - 1)), ""])
+
+
+def gram_matrix(random, count):
+    points = random.normal(size=(count, 6))
+    ids = [f"r{number}" for number in range(count)]
+    columns = map(Column, ids, [Kind.NUMERIC] * count, points @ points.T)
+    return Records(ids, tuple(columns))
+
+
 def table(random, count):
     records = numbers(random, count)
     colours = Column("colour", Kind.NOMINAL, random.choice(["red", "blue", "NA"], count).tolist())
@@ -75,6 +93,17 @@ SAMPLES = {
     "mismatch(k=4, mismatches=2)": protein,
     "positional(k=4)": dna,
     'positional(k=3, width=6, anchor="center", strand="both")': dna,
+    f"motif('{EXAMPLES}/motifs.txt', strand=both)": dna,
+    "subsets": sets,
+    "subsets(scale=false)": numbers,
+    "subsets(spectrum(k=1))": dna,
+    "anova(degree=3)": sets,
+    "anova(degree=2)": table,
+    "subtree": trees,
+    "rbf(subtree(decay=0.5))": trees,
+    f"graph('{EXAMPLES}/five-arrows.toml')": dna,
+    "precomputed": gram_matrix,
+    "poly(precomputed, degree=2) + 0.5 * precomputed": gram_matrix,
     "bow": text,
     'bow(ngrams=2, stopwords="english", capital_weight=2, length_power=0.5)': text,
     'bow(unit="char", ngrams=3, min_count=2)': text,

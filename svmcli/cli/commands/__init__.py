@@ -10,5 +10,11 @@ COMMANDS = {
     "inspect": "Show what a model is and how it was made.",
     "featurize": "Write each record's explicit features.",
     "kernel": "Write the matrix of kernel values.",
+    "embed": "Give each record coordinates, by kernel PCA, ICA or CCA.",
+    "cluster": "Group records by kernel k-means.",
+    "extract": "Make a training set from peaks and a genome.",
+    "scan": "Score sliding windows along a genome.",
+    "variants": "Score the effects of variants in a VCF file.",
+    "import": "Convert a model of LIBSVM or LS-GKM.",
     "completion": "Print the completion script for a shell.",
 }

@@ -7,7 +7,7 @@ from svmcli import parallel, progress
 from svmcli.cli.command import Section, command, option
 from svmcli.cli.fitting import KERNEL_OF_MODEL, fitted
 from svmcli.cli.kernel_options import KERNEL
-from svmcli.cli.options import OUTPUT, to_option
+from svmcli.cli.options import OUTPUT, plot_option, to_option
 from svmcli.cli.paths import INPUTS, SOURCE, refuse_terminal, result_stream
 from svmcli.cli.reading_options import READING
 from svmcli.io.options import ReadOptions
@@ -29,16 +29,18 @@ AGAINST = option(
     type=SOURCE,
     metavar="FILE",
 )
+PLOT = plot_option("Draw the matrix as a heat map.")
 
 
 @command(
     INPUTS,
-    Section("Model and output", AGAINST, KERNEL_OF_MODEL, OUTPUT, to_option(FORMATS)),
+    Section("Model and output", AGAINST, KERNEL_OF_MODEL, OUTPUT, to_option(FORMATS), PLOT),
     KERNEL,
     READING,
     examples=[
         "svm kernel --kernel spectrum -k 2 seqs.fasta",
         "svm kernel --kernel gkm test.fasta --against train.fasta -o block.npy",
+        "svm kernel --kernel gkm seqs.fasta --plot heat.png -o gram.npy",
         "svm kernel -k 3 seqs.fasta | svm train --kernel precomputed",
     ],
 )
@@ -49,6 +51,7 @@ def kernel(
     model_path: str | None,
     output: str | None,
     to: str | None,
+    plot: str | None,
     kernel: KernelChoice,
     reading: ReadOptions,
 ) -> None:
@@ -56,6 +59,7 @@ def kernel(
     from svmcli.analysis.tally import Tally
     from svmcli.io.matrices import write_gram
     from svmcli.io.reading import read_records
+    from svmcli.report.heat_map import HeatMap
 
     to = output_format(output, to, FORMATS)
     if to == "npy":
@@ -69,7 +73,13 @@ def kernel(
         row_gram = function.bind(rows)
         Tally.of(rows, row_gram.coverage).warn()
     with result_stream(output) as stream, progress.task("Kernel values", len(rows)) as advance:
-        write_gram(stream, rows, columns.ids, _row_blocks(row_gram, column_gram, advance), to)
+        blocks = _row_blocks(row_gram, column_gram, advance)
+        if plot:
+            heat_map = HeatMap(rows, columns)
+            blocks = heat_map.watch(blocks)
+        write_gram(stream, rows, columns.ids, blocks, to)
+        if plot:
+            heat_map.plot(plot, str(function))
     remark(Table("", [("matrix", f"{len(rows)} by {len(columns)}"), ("kernel", str(function))]))
 
 
@@ -78,9 +88,12 @@ def _row_blocks(rows: Gram, columns: Gram, advance: progress.Advance) -> Iterato
     import numpy as np
 
     from svmcli.arrays import spans
+    from svmcli.kernels.gram import check_finite
 
     def block(span: slice) -> Floats:
-        return rows.take(np.arange(span.start, span.stop)).block(columns)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = rows.take(np.arange(span.start, span.stop)).block(columns)
+        return check_finite(values)
 
     height = min(256, max(1, VALUES_IN_BLOCK // max(1, len(columns))))
     for values in parallel.stream(block, spans(len(rows), height)):
