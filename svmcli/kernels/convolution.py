@@ -7,7 +7,6 @@ diagonalises the matrix: transform, multiply by the eigenvalues, and transform a
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from svmcli.kernels import _hadamard
 from svmcli.kernels._tables import Shelf
 
 LONGEST_TABLED = 12
-_LONGEST_IN_LANES = 10
 _SMALLEST_TABLE = 4**6  # what the compiled loops need; shorter words leave the rest at zero
 _ROW = 4**8  # floats; a row of the table stays in a core's own cache while it is transformed
 _STRIP = 256
@@ -30,8 +28,6 @@ class Convolution:
         self.table_bytes = 4 * self.size
         self.cost = 1.5 * self.size  # roughly, in nanoseconds
         self.lane_factors = eigenvalues[: np.flatnonzero(eigenvalues).max() + 1] / 4**length
-        # For one record's share of a table that has a lane for each of several.
-        self.lane_cost = 2.5 * 4**length if length <= _LONGEST_IN_LANES else inf
         self._mask = 4**length - 1
         # factors[a, t] is for an index that ends in t, and has a non-zero bases before those.
         ends = np.arange(_STRIP) & self._mask

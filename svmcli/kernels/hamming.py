@@ -1,6 +1,6 @@
 """The Gram of kernels that sum h(Hamming distance) over pairs of l-mers.
 
-Entries come from comparing letters. For DNA, products come from a table of all l-mers instead
+Entries come from `lmer_blocks`. For DNA, products come from a table of all l-mers instead
 (see docs/method.md), and that table is also what a trained model folds into.
 """
 
@@ -19,7 +19,7 @@ from svmcli import parallel
 from svmcli.arrays import Array, Floats, Indices, spans, take_ragged
 from svmcli.errors import DataError
 from svmcli.features.trie import Stream
-from svmcli.kernels import _hamming, _tables, profiles
+from svmcli.kernels import _hamming, _panels, _tables, lmer_blocks, profiles
 from svmcli.kernels.convolution import LONGEST_TABLED, Convolution
 from svmcli.kernels.gram import WIDE_TILE, Gram
 from svmcli.sparse import Sparse
@@ -41,6 +41,11 @@ class Similarity:
         if letters == 4 and length <= LONGEST_TABLED:
             eigenvalues = np.array(profiles.eigenvalues(profile, length, letters), np.float64)
             self.convolution = Convolution(length, eigenvalues)
+        self.terms = None
+        if all(h.denominator == 1 and h >= 0 for h in profile):
+            # Terms may wrap around: only the counts that they add up to must fit in 16 bits.
+            terms = profiles.binomial_terms(profile, length)
+            self.terms = np.array([int(term) & 0xFFFF for term in terms], np.uint16)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Lmers:
     weights: Array
     starts: Indices
     lengths: Indices
+    word_length: int
+    weighted: bool
 
     @classmethod
     def of(cls, stream: Stream, length: int, half_life: float | None) -> Lmers:
@@ -60,7 +67,8 @@ class Lmers:
             distances = np.abs(stream.positions - centres)
             decay = 2.0 ** (-np.arange(distances.max(initial=0) + 1) / half_life)
             weights *= np.minimum(50, 50 * decay + 1).astype(np.uint8)[distances]
-        return cls(stream.symbols, weights, stream.offsets[:-1], stream.lengths)
+        starts, weighted = stream.offsets[:-1], half_life is not None
+        return cls(stream.symbols, weights, starts, stream.lengths, length, weighted)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -71,6 +79,19 @@ class Lmers:
     def pieces(self) -> list[Lmers]:
         return [self.take(span) for span in spans(len(self), _RECORDS_AT_ONCE)]
 
+    @cached_property
+    def total(self) -> int:
+        return int(self.lengths.sum())
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
+    @cached_property
+    def cells(self) -> tuple[Indices, Indices]:
+        return _panels.lmer_cells(self, self.word_length, False)
+
+    @cached_property
     def packed(self) -> tuple[Array, Array, Indices]:
         """Letters, weights and each letter's record, end to end and padded."""
         bounds = np.stack([self.starts, self.starts + self.lengths], axis=1).ravel()
@@ -86,7 +107,6 @@ class Lmers:
 class HammingGram(Gram):
     def __init__(self, similarity: Similarity, lmers: Lmers, squares: Floats) -> None:
         self.similarity, self.lmers, self.squares = similarity, lmers, squares
-        self._letters = int(lmers.lengths.sum())
 
     @classmethod
     def of(cls, similarity: Similarity, lmers: Lmers, ids: Sequence[str]) -> HammingGram:
@@ -121,41 +141,23 @@ class HammingGram(Gram):
         return self.squares
 
     def block(self, other: HammingGram) -> Floats:
-        if len(other) < len(self) and self._row_cost(other) * len(self) > other._row_cost(
-            self
-        ) * len(other):
-            return other.block(self).T.copy()
-        block, row_cost = np.zeros((len(self), len(other))), self._row_cost(other)
-        tabled = row_cost == self._tabled_cost(other._letters)
-        # In steps of about 50 ms, between which Ctrl-C is answered.
-        for span in spans(
-            len(self), (int(5e7 / row_cost) // 8 + 1) * 8 if tabled else int(5e7 / row_cost) + 1
-        ):
-            parallel.checkpoint()
-            if tabled:
-                _tables.compare(self.lmers.take(span), other.lmers, self.similarity, block[span])
-            else:
-                _hamming.compare(
-                    self.lmers.take(span), *other._packed, self.similarity, block[span]
-                )
-        return block
+        return lmer_blocks.block(self.similarity, self.lmers, other.lmers)
 
     def take(self, rows: Indices) -> HammingGram:
         return HammingGram(self.similarity, self.lmers.take(rows), self.squares[rows])
 
     @property
     def entry_cost(self) -> float:
-        return self._row_cost(self) / max(1, len(self))
+        return self._way.cost(len(self)) / max(1, len(self)) ** 2
 
     @property
     def tile_shape(self) -> tuple[int, int]:
-        tabled = self._row_cost(self) == self._tabled_cost(self._letters)
-        return WIDE_TILE if tabled else super().tile_shape
+        return WIDE_TILE if self._way.height > 1 else super().tile_shape
 
     @property
     def product_cost(self) -> float:
         convolution = self.similarity.convolution
-        return inf if convolution is None else convolution.cost + 4.0 * self._letters
+        return inf if convolution is None else convolution.cost + 4.0 * self.lmers.total
 
     def fold(self, coefficients: Sparse) -> Any:
         convolution = self.similarity.convolution
@@ -195,23 +197,14 @@ class HammingGram(Gram):
 
         return np.concatenate([np.empty(0), *parallel.each(gather, lmers.pieces())])
 
-    def _row_cost(self, other: HammingGram) -> float:
-        """Nanoseconds for one record here against all there, by the cheaper way."""
-        pairs = self._letters / max(1, len(self)) * other._letters
-        return min(100 + self.similarity.pair_cost * pairs, self._tabled_cost(other._letters))
-
-    def _tabled_cost(self, letters: int) -> float:
-        convolution = self.similarity.convolution
-        return inf if convolution is None else convolution.lane_cost + 0.35 * letters
+    @cached_property
+    def _way(self) -> lmer_blocks.Way:
+        return lmer_blocks.cheapest_way(self.similarity, self.lmers, self.lmers)
 
     @cached_property
     def _shelves(self) -> list[_tables.Shelf]:
         strands = [False, True][: 1 + self.similarity.both_strands]
         return parallel.each(partial(_tables.Shelf, self.lmers, self.similarity.length), strands)
-
-    @cached_property
-    def _packed(self) -> tuple[Array, Array, Indices]:
-        return self.lmers.packed()
 
 
 @dataclass(frozen=True)

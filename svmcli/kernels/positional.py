@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from svmcli.arrays import Floats, Indices, spans
+from svmcli.arrays import Array, Floats, Indices, spans
 from svmcli.features import _ngrams, alphabets
 from svmcli.features.trie import Stream, Trie
+from svmcli.kernels import _panels
 from svmcli.kernels.base import Defaults, Kernel
 from svmcli.kernels.explicit import FeatureGram
 from svmcli.kernels.gram import WIDE_TILE, Gram
@@ -93,17 +94,31 @@ class Positional(SequenceKernel):
         return (2 * zigzag + tiling).astype(np.int32)
 
     def _gram(self, known: Trie, extended: Trie, leaves: Sparse) -> Gram:
-        weights = 2 * (self.k - extended.depths + 1) / (self.k * (self.k + 1) * self._tilings)
+        points, unit = self.k - extended.depths + 1, 2 / (self.k * (self.k + 1) * self._tilings)
         squares = [np.empty(0)]
         for span in spans(len(leaves), _RECORDS_AT_ONCE):
             counts = extended.count(leaves.columns, leaves.offsets[span.start : span.stop + 1])
-            squares.append(counts.with_values(counts.values**2).times(weights))
+            squares.append(counts.with_values(counts.values**2).times(unit * points))
 
         nodes = leaves.columns.copy()
         while len(unseen := np.flatnonzero(nodes >= len(known))):
             nodes[unseen] = extended.parents[nodes[unseen]]
         leaves = replace(leaves, columns=nodes, width=len(known)).keep(nodes >= 0)
-        return PrefixGram(known, np.sqrt(weights[: len(known)]), leaves, np.concatenate(squares))
+        weights = _Weights(points[: len(known)].astype(np.uint16), unit, self.k * (self.k + 1) // 2)
+        return PrefixGram(known, weights, leaves, np.concatenate(squares))
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """Each node of a trie weighs a whole number of units."""
+
+    points: Array
+    unit: float
+    most_on_a_path: int
+
+    @cached_property
+    def roots(self) -> Floats:
+        return np.sqrt(self.unit * self.points)
 
 
 class PrefixGram(Gram):
@@ -112,8 +127,8 @@ class PrefixGram(Gram):
     That makes it k times smaller than its features, and its products k times faster.
     """
 
-    def __init__(self, trie: Trie, scale: Floats, leaves: Sparse, squares: Floats) -> None:
-        self.trie, self.scale, self.leaves, self.squares = trie, scale, leaves, squares
+    def __init__(self, trie: Trie, weights: _Weights, leaves: Sparse, squares: Floats) -> None:
+        self.trie, self.weights, self.leaves, self.squares = trie, weights, leaves, squares
         self.width = len(trie)
 
     def diagonal(self) -> Floats:
@@ -122,21 +137,21 @@ class PrefixGram(Gram):
     def block(self, other: PrefixGram) -> Floats:
         if len(other) < len(self):
             return other.block(self).T.copy()
-        if not other._long:
+        if not (self._countable and other._suits_panels):
             return self._listed.block(other._listed)
-        # Each record here becomes a column of weights, few enough at a time to stay in cache.
-        block = np.empty((len(self), len(other)))
-        for span in spans(len(self), 64 if len(self.trie) < 4096 else 16):
-            chosen = Sparse.from_dense(np.eye(span.stop - span.start, len(self), span.start))
-            block[span] = other.score(self.fold(chosen)).T
+        block, weights = np.empty((len(self), len(other))), self.weights
+        _panels.prefix_block(
+            self.leaves, other.leaves, self.trie.parents, weights.points, weights.unit, block
+        )
         return block
 
     def take(self, rows: Indices) -> PrefixGram:
-        return PrefixGram(self.trie, self.scale, self.leaves.take(rows), self.squares[rows])
+        return PrefixGram(self.trie, self.weights, self.leaves.take(rows), self.squares[rows])
 
     @property
     def features(self) -> Sparse:
-        return self.trie.count(self.leaves.columns, self.leaves.offsets).scale_columns(self.scale)
+        counts = self.trie.count(self.leaves.columns, self.leaves.offsets)
+        return counts.scale_columns(self.weights.roots)
 
     @cached_property
     def _listed(self) -> FeatureGram:
@@ -144,16 +159,23 @@ class PrefixGram(Gram):
 
     @property
     def entry_cost(self) -> float:
-        return 1 + (0.15 if self._long else 0.6) * len(self.leaves.columns) / max(1, len(self))
+        leaves, count = len(self.leaves.columns), max(1, len(self))
+        if self._suits_panels:
+            return 1 + (0.05 * leaves + 0.5 * len(self.trie)) / count
+        return 1 + 0.6 * leaves / count
 
     @property
     def tile_shape(self) -> tuple[int, int]:
-        return WIDE_TILE if self._long else super().tile_shape
+        return WIDE_TILE if self._suits_panels else super().tile_shape
+
+    @cached_property
+    def _countable(self) -> bool:
+        return self.leaves.lengths.max(initial=0) * self.weights.most_on_a_path <= _panels.LARGEST
 
     @property
-    def _long(self) -> bool:
-        """Whether the records outweigh a pass over the whole trie."""
-        return len(self.leaves.columns) > 16 * len(self.trie)
+    def _suits_panels(self) -> bool:
+        """Whether the records are worth a pass over the whole trie."""
+        return len(self.leaves.columns) > len(self.trie) and self._countable
 
     @property
     def product_cost(self) -> float:
@@ -163,9 +185,9 @@ class PrefixGram(Gram):
         weights = coefficients.times_sparse(self.leaves)
         for row in weights:
             _ngrams.add_to_ancestors(self.trie.parents, row)
-        return np.ascontiguousarray((weights * self.scale).T)
+        return np.ascontiguousarray((weights * self.weights.roots).T)
 
     def score(self, folded: Any) -> Floats:
-        totals = np.ascontiguousarray(folded * self.scale[:, None])
+        totals = np.ascontiguousarray(folded * self.weights.roots[:, None])
         _ngrams.add_to_descendants(self.trie.parents, totals)
         return self.leaves.times(totals)

@@ -1,7 +1,7 @@
 """h(m): what two l-mers at Hamming distance m add to a gapped k-mer or mismatch kernel."""
 
 from fractions import Fraction
-from itertools import product, takewhile
+from itertools import pairwise, product, takewhile
 from math import comb
 
 
@@ -23,6 +23,15 @@ def eigenvalues(profile: list[Fraction], length: int, letters: int) -> list[Frac
 def _from_eigenvalues(values: list[Fraction], length: int, letters: int) -> list[Fraction]:
     # The transform is its own inverse, but for a factor.
     return [h / letters**length for h in eigenvalues(values, length, letters)]
+
+
+def binomial_terms(profile: list[Fraction], length: int) -> list[Fraction]:
+    """The c with h(m) = Σ c[j] C(l - m, j): the forward differences of h by number of matches."""
+    values, terms = [Fraction()] * (length + 1 - len(profile)) + profile[::-1], []
+    while values:
+        terms.append(values[0])
+        values = [after - before for before, after in pairwise(values)]
+    return terms
 
 
 def gapped_profile(length: int, k: int, estimator: str, letters: int) -> list[Fraction]:
