@@ -1,0 +1,1 @@
+"""Work on a reference genome: training sets from peaks, score tracks and variant effects."""
