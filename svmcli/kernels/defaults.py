@@ -44,6 +44,10 @@ def _term(column: Column, two_classes: bool) -> list[str]:
     alphabet, length = infer_alphabet(column.values), median_length(column)
     if alphabet == "dna" and two_classes and 50 <= length <= 1000:
         return ["gkm"]
-    # About ten times as many possible k-mers as a sequence has, so sharing one means something.
+    return ["spectrum", f"k={spectrum_length(alphabet, length)}"]
+
+
+def spectrum_length(alphabet: str, length: int) -> int:
+    """About ten times as many possible k-mers as a sequence has, so sharing one means something."""
     k = round(math.log(10 * max(1, length), len(LETTERS[alphabet])))
-    return ["spectrum", f"k={max(1, min(k, 8, length // 2))}"]
+    return max(1, min(k, 8, length // 2))

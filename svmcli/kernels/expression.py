@@ -44,6 +44,13 @@ def parse(expression: str, flags: Mapping[str, Any] | None = None) -> Kernel:
     return kernel
 
 
+def parse_value(text: str) -> Any:
+    """One parameter's value, as an expression spells it."""
+    parser = _Parser(text, {})
+    value = parser.value()
+    return parser.fail("one value") if parser.peek() else value
+
+
 def family(name: str) -> type[Kernel]:
     name = ALIASES.get(name.lower(), name.lower())
     if name not in FAMILIES:
@@ -51,6 +58,12 @@ def family(name: str) -> type[Kernel]:
         remedy = f"did you mean {close[0]}?" if close else f"choose from {', '.join(FAMILIES)}"
         raise UsageError(f"there is no kernel {name!r}; {remedy}")
     return FAMILIES[name].load()
+
+
+def flag_parameter(kind: type[Kernel], flag: str) -> str | None:
+    """The parameter of a family that a flag sets, if any."""
+    name = flag if flag in kind.declared() else _FLAG_ALIASES.get(flag)
+    return name if name in kind.declared() else None
 
 
 class _Parser:
@@ -152,8 +165,7 @@ class _Parser:
     def flags_for(self, kind: type[Kernel], arguments: Mapping[str, Any]) -> dict[str, Any]:
         settings = {}
         for flag, value in self.flags.items():
-            name = flag if flag in kind.declared() else _FLAG_ALIASES.get(flag)
-            if name not in kind.declared():
+            if (name := flag_parameter(kind, flag)) is None:
                 continue
             if name not in arguments:
                 settings[name] = value

@@ -95,10 +95,10 @@ class Positional(SequenceKernel):
 
     def _gram(self, known: Trie, extended: Trie, leaves: Sparse) -> Gram:
         points, unit = self.k - extended.depths + 1, 2 / (self.k * (self.k + 1) * self._tilings)
-        squares = [np.empty(0)]
+        squares, weighed = [np.empty(0)], unit * points.astype(np.float64)
         for span in spans(len(leaves), _RECORDS_AT_ONCE):
             counts = extended.count(leaves.columns, leaves.offsets[span.start : span.stop + 1])
-            squares.append(counts.with_values(counts.values**2).times(unit * points))
+            squares.append(counts.with_values(counts.values**2).times(weighed))
 
         nodes = leaves.columns.copy()
         while len(unseen := np.flatnonzero(nodes >= len(known))):

@@ -38,6 +38,19 @@ def usable(records: Records, options: TrainingOptions) -> Records:
     return records if keep.all() else records.take(np.flatnonzero(keep))
 
 
+def usable_validation(records: Records, classes: Sequence[str]) -> Records:
+    """Without the records of classes that training lacks."""
+    found = set(records.labels or ())
+    if strangers := sorted(found - set(classes)):
+        warn(
+            f"the validation records of {listing(strangers)} are unused: training has no such class"
+        )
+    if len(found.intersection(classes)) < 2:
+        raise DataError("the validation records must hold at least two of the training classes")
+    known = np.flatnonzero(class_indices(records.labels or (), classes) >= 0)
+    return records.take(known) if strangers else records
+
+
 def order_classes(records: Records, positive: str | None) -> list[str]:
     """Sorted; but of two classes, the positive one is last."""
     classes = sorted(set(records.labels or ()), key=_sort_key)

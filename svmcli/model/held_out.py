@@ -8,7 +8,7 @@ import numpy as np
 
 from svmcli import progress
 from svmcli.arrays import Floats, Indices
-from svmcli.errors import DataError, listing, warn
+from svmcli.errors import listing, warn
 from svmcli.kernels.gram import Coverage
 from svmcli.model import classes as labelling
 from svmcli.model.calibration import Calibration
@@ -83,15 +83,8 @@ def _folds(records: Records, model: Model) -> Indices | None:
 def _validation_scores(
     model: Model, trainer: Trainer, validation: Records
 ) -> tuple[Floats, Indices, Floats]:
+    validation = labelling.usable_validation(validation, model.classes)
     targets = labelling.class_indices(validation.labels or [], model.classes)
-    if strangers := sorted(set(validation.labels or ()) - set(model.classes)):
-        warn(
-            f"the validation records of {listing(strangers)} are unused: training has no such class"
-        )
-    rows = np.flatnonzero(targets >= 0)
-    if len(np.unique(targets[rows])) < 2:
-        raise DataError("the validation records must hold at least two of the training classes")
-    validation, targets = validation.take(rows), targets[rows]
     weights = labelling.class_weights(model.classes, trainer.targets, model.options)[targets]
     if validation.weights is not None:
         weights = weights * validation.weights

@@ -98,14 +98,22 @@ class Model:
         return self.interpret(decisions, gram.coverage)
 
     def interpret(self, decisions: Floats, coverage: Coverage) -> Predictions:
-        class_scores = self.coding.class_scores(decisions)
-        probabilities = None
-        if self.calibration is not None:
-            probabilities = self.calibration.probabilities(self.coding, decisions)
-        if probabilities is not None and self.decide == "probability":
-            chosen = probabilities.argmax(axis=1)
-        else:
-            chosen = self.coding.choose(decisions, class_scores)
-        own = 1 if len(self.classes) == 2 else chosen
-        scores = class_scores[np.arange(len(decisions)), own]
-        return Predictions(chosen, scores, class_scores, probabilities, coverage)
+        return interpret(self.coding, self.calibration, self.decide, decisions, coverage)
+
+
+def interpret(
+    coding: Scheme,
+    calibration: Calibration | None,
+    decide: str,
+    decisions: Floats,
+    coverage: Coverage,
+) -> Predictions:
+    class_scores = coding.class_scores(decisions)
+    probabilities = None if calibration is None else calibration.probabilities(coding, decisions)
+    if probabilities is not None and decide == "probability":
+        chosen = probabilities.argmax(axis=1)
+    else:
+        chosen = coding.choose(decisions, class_scores)
+    own = 1 if len(coding.code) == 2 else chosen
+    scores = class_scores[np.arange(len(decisions)), own]
+    return Predictions(chosen, scores, class_scores, probabilities, coverage)

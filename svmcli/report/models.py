@@ -23,13 +23,13 @@ def model_figures(model: Model, format_version: int) -> dict[str, Any]:
         "expression": model.options.kernel.expression,
         **model.options.kernel.flags,
     }
-    options["C"] = _spelled(options["C"])
+    options["C"] = spelled_cost(options["C"])
     return {
         "format_version": format_version,
         "kernel": str(model.kernel),
         "classes": model.classes,
         "positive": model.classes[1] if len(model.classes) == 2 else None,
-        "C": _spelled(model.C),
+        "C": spelled_cost(model.C),
         "scheme": model.scheme,
         "calibrated": model.calibration is not None,
         "decide": model.decide,
@@ -42,7 +42,7 @@ def model_figures(model: Model, format_version: int) -> dict[str, Any]:
     }
 
 
-def _spelled(cost: float | str | None) -> float | str | None:
+def spelled_cost(cost: float | str | None) -> float | str | None:
     """JSON has no infinity, and null would mean that the machine has no C."""
     return "inf" if cost == math.inf else cost
 

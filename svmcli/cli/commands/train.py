@@ -25,8 +25,10 @@ from svmcli.io.sources import split_name
 from svmcli.report.messages import is_verbose, summarize
 
 if TYPE_CHECKING:
+    from svmcli.io.reading import Labels
     from svmcli.kernels.choice import KernelChoice
     from svmcli.model.options import TrainingOptions
+    from svmcli.records import Kind, Records, Schema
 
 MODEL_OUTPUT = option(
     "-o --output",
@@ -71,7 +73,6 @@ def train(
     reading: ReadOptions,
 ) -> None:
     """Learn a model from labelled records, and write it as one self-contained file."""
-    from svmcli.io.reading import read_records
     from svmcli.model import training as learning
     from svmcli.model.file import dumps
     from svmcli.model.options import TrainingOptions
@@ -88,19 +89,12 @@ def train(
         options, schema = TrainingOptions(kernel, **training), None
     if validation and ("folds" in training or options.one_class):
         raise UsageError("--validation cannot be used with --folds or --one-class")
+    if (validation or "folds" in training) and not options.calibrates:
+        raise UsageError("--validation and --folds are for calibration, which is switched off")
 
-    records = read_records(
-        paths,
-        reading,
-        labels="ignored" if options.one_class else "required",
-        wanted=options.kernel.wanted(),
-        schema=schema,
-    )
-    roles = {name: value for name in WEIGHTS_AND_GROUPS if (value := getattr(reading, name))}
-    records, held_out = replace(records, reading=records.reading | roles), None
-    if validation:
-        plain = replace(reading, weight_column=None, group_column=None, group_regex=None)
-        held_out = read_records([validation], plain, labels="required", schema=records.schema)
+    labels: Labels = "ignored" if options.one_class else "required"
+    wanted = options.kernel.wanted()
+    records, held_out = read_to_learn(paths, reading, wanted, validation, labels, schema)
     model = learning.train(records, options, held_out)
     write_result(output, dumps(model))
 
@@ -108,6 +102,26 @@ def train(
     if is_verbose():
         where.append(("time", f"{time.monotonic() - started:.2f} s"))
     summarize(*model_tables(model, where, in_full=is_verbose()))
+
+
+def read_to_learn(
+    paths: tuple[str, ...],
+    reading: ReadOptions,
+    wanted: dict[str | None, tuple[Kind, ...]],
+    validation: str | None,
+    labels: Labels = "required",
+    schema: Schema | None = None,
+) -> tuple[Records, Records | None]:
+    """The training records, and the validation records if there are any."""
+    from svmcli.io.reading import read_records
+
+    records = read_records(paths, reading, labels=labels, wanted=wanted, schema=schema)
+    roles = {name: value for name in WEIGHTS_AND_GROUPS if (value := getattr(reading, name))}
+    records = replace(records, reading=records.reading | roles)
+    if not validation:
+        return records, None
+    plain = replace(reading, weight_column=None, group_column=None, group_regex=None)
+    return records, read_records([validation], plain, labels="required", schema=records.schema)
 
 
 def model_destination(output: str | None, first_input: str) -> str:

@@ -1,0 +1,1 @@
+"""The search behind `svm tune`; docs/tuning.md describes it."""
