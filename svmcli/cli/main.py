@@ -6,6 +6,7 @@ import keyword
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -76,7 +77,8 @@ def main(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except (click.ClickException, SvmError, OSError, MemoryError) as error:
         code, message = _explained(error)
-        click.echo(message, err=True)
+        with suppress(OSError):  # the exit code still tells
+            click.echo(message, err=True)
         return code
     return 0
 
@@ -89,10 +91,8 @@ def _explained(error: Exception) -> tuple[int, str]:
             return BAD_USAGE, error.format_message()
         case click.UsageError():
             command = error.ctx.command_path if error.ctx else "svm"
-            return (
-                BAD_USAGE,
-                f"{labelled('error', error.format_message())}\nTry '{command} --help'.",
-            )
+            message = labelled("error", error.format_message().replace("\n\t", " "))
+            return BAD_USAGE, f"{message}\nTry '{command} --help'."
         case UsageError():
             return BAD_USAGE, labelled("error", str(error))
         case GateError():
@@ -110,6 +110,9 @@ def _explained(error: Exception) -> tuple[int, str]:
 def run() -> NoReturn:
     """The `svm` program."""
     os.environ.update(dict.fromkeys(BLAS_THREAD_VARIABLES, "1"))
+    # Stand-ins for closed streams: writing a result fails as it should, and messages are dropped.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

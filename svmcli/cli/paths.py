@@ -12,7 +12,7 @@ import click
 
 from svmcli import progress
 from svmcli.errors import UsageError
-from svmcli.io.output import check_output, open_output
+from svmcli.io.output import check_output, check_stdout, open_output, output_format
 from svmcli.io.sources import open_bytes, source_name
 from svmcli.report.tables import Table, draw, plain
 
@@ -55,6 +55,10 @@ def check_paths(context: click.Context) -> None:
         raise UsageError("two outputs have the same path; give each its own")
     for target in targets:
         check_target(target)
+    check_stdout(_named(context, SOURCE))
+    for each in context.command.params:
+        if each.name == "to" and isinstance(each.type, click.Choice):
+            output_format(context.params.get("output"), context.params["to"], each.type.choices)
 
 
 def check_target(path: str) -> None:

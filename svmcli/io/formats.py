@@ -1,12 +1,13 @@
 """Decides each input's format, and hands it to that format's reader."""
 
+import errno
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
-from svmcli.errors import warn
+from svmcli.errors import DataError, warn
 from svmcli.io import documents, lines, sequences, tables
 from svmcli.io.chunks import Chunk, Request
 from svmcli.io.dialect import (
@@ -51,6 +52,9 @@ LINE_KINDS = {Kind.TEXT, Kind.SEQUENCE, Kind.SET, Kind.TREE}
 def read_chunks(paths: Sequence[str], request: Request) -> Iterator[Chunk]:
     """The records of every input, in order."""
     count = 0
+    for path in paths[1:]:  # a misspelt name should not wait for the files before it
+        if path != "-" and not os.path.exists(path):
+            raise DataError(f"cannot be read: {os.strerror(errno.ENOENT)}", path)
     for chunk in _read_all(paths or ["-"], request):
         chunk.before, count = count, count + len(chunk)
         yield chunk

@@ -4,6 +4,7 @@ from svmcli.errors import listing, warn
 from svmcli.io.chunks import FIXED_KINDS, Chunk, Request
 from svmcli.io.columns import Fields, Roles
 from svmcli.io.profiles import Profile, Unusable
+from svmcli.io.values import category, lookalikes
 from svmcli.records import Kind, Schema
 
 Found = dict[str, Kind | Unusable]
@@ -106,9 +107,20 @@ def _warn_of_doubts(columns: list[Profile], found: Found) -> None:
             )
     for column in columns:
         if found[column.name] == Kind.NOMINAL and not column.is_lines and not column.is_numeric():
-            numbers, strays = column.numbers_and_strays
-            if numbers > strays:
-                warn(
-                    f"column {column.name!r} has {numbers:,} numbers and {strays:,} other values, "
-                    "and is read as nominal; settle it with --nominal or --numeric"
-                )
+            _warn_of_categories(column)
+
+
+def _warn_of_categories(column: Profile) -> None:
+    numbers, strays = column.numbers_and_strays
+    if numbers > strays:
+        warn(
+            f"column {column.name!r} has {numbers:,} numbers and {strays:,} other values, "
+            "and is read as nominal; settle it with --nominal or --numeric"
+        )
+    # Short codes often mean something by their case, as the genotypes AA, Aa and aa do.
+    words = {category(text) for text in set(column.texts) if len(text.strip()) > 2}
+    if alike := lookalikes(sorted(words)):
+        warn(
+            f"in column {column.name!r}, these differ only in case or spacing, and stay apart: "
+            f"{alike}; correct them, or agree with --nominal"
+        )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import chain, groupby, islice
 from typing import Any
 
@@ -13,9 +13,10 @@ from svmcli.io.documents import printable
 from svmcli.io.formats import read_chunks
 from svmcli.io.options import ReadOptions
 from svmcli.io.sources import split_name
-from svmcli.io.values import category
+from svmcli.io.values import category, lookalikes
 
 NO_LABEL = ("", "?")
+SPLIT_NAMES = re.compile("tr|train(ing)?|te|test(ing)?|dev|val|valid(ation)?|eval")
 
 
 class Labeller:
@@ -93,8 +94,14 @@ class Labeller:
             else:
                 folder = os.path.basename(os.path.dirname(path))
                 name = folder if part == "directory" else split_name(path)[0]
-            labels.append([printable(name)] * len(chunk))
+            labels.append([self._class_of_file(printable(name))] * len(chunk))
         return labels
+
+    def _class_of_file(self, name: str) -> str:
+        """`pos_test.fa` holds the class that a model learned from `pos_train.fa`."""
+        known = self.remembered.get("classes", ())
+        alike = [each for each in known if _without_split(each) == _without_split(name)]
+        return alike[0] if len(alike) == 1 else name
 
     def _from_headers(self, chunks: list[Chunk], alone: bool) -> list[str]:
         files = [
@@ -178,6 +185,10 @@ def first_groups(pattern: str, texts: list[str]) -> list[str]:
     return [(found and found[group]) or "" for found in map(compiled.search, texts)]
 
 
+def _without_split(name: str) -> list[str]:
+    return [word for word in re.split("[-_. ]", name) if not SPLIT_NAMES.fullmatch(word.lower())]
+
+
 def _unlabelled(chunk: Chunk) -> DataError:
     if chunk.is_table:
         return DataError(
@@ -193,11 +204,8 @@ def _unlabelled(chunk: Chunk) -> DataError:
 
 
 def _warn_of_lookalikes(classes: list[str]) -> None:
-    groups = defaultdict(list)
-    for name in classes:
-        groups["".join(category(name).casefold().split())].append(name)
-    if alike := [listing(names) for names in groups.values() if len(names) > 1]:
-        warn(f"these labels differ only in case or spacing, and stay apart: {'; '.join(alike[:5])}")
+    if alike := lookalikes(classes):
+        warn(f"these labels differ only in case or spacing, and stay apart: {alike}")
 
 
 def _read_labels_file(path: str, charset: str | None) -> dict[str, str]:

@@ -12,6 +12,7 @@ from svmcli.io.chunks import Chunk, Request, shown
 
 FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789+-.,%"}
 DRESSING = re.compile(r"\s*([-+−]?)[$€£¥]?\s*([-+−]?)(.*?)\s*([%$€£¥]?)", re.DOTALL)
+LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+\.\d+|.+,\d+)-")  # (1.50), or 1.50-
 DIGITS = {
     mark: re.compile(
         rf"([1-9][0-9]{{0,2}}(?:[{other}'’ \xa0\u202f][0-9]{{3}})+|[0-9]*)"
@@ -25,7 +26,12 @@ DIGITS = {
 def readings(cell: str) -> dict[str, float]:
     """The value of `cell` under each decimal mark that makes it a number."""
     found: dict[str, float] = {}
-    dressed = DRESSING.fullmatch(cell.strip().translate(FULL_WIDTH)) if len(cell) < 60 else None
+    if len(cell) >= 60:
+        return found
+    cell = cell.strip().translate(FULL_WIDTH)
+    if negative := LEDGER_NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    dressed = DRESSING.fullmatch(cell)
     if dressed is None or (dressed[1] and dressed[2]):
         return found
     sign = "-" if (dressed[1] or dressed[2]) in ("-", "−") else ""

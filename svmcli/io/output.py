@@ -19,13 +19,21 @@ FORMAT_OF_EXTENSION = {
     "libsvm": ("svmlight",),
     "svmlight": ("libsvm",),
 }
+# Extensions that promise a format, so that a file of another would mislead whatever opens it.
+PROMISING = re.compile("[ct]sv|jsonl?|ndjson|np[yz]|xlsx?|ods|parquet|feather|html|pdf|png|vcf|bw")
 
 
 def output_format(path: str | None, to: str | None, choices: Sequence[str]) -> str:
     """The format that `--to` names, else the one that the extension does, else the first."""
     extension = split_name(path or "")[1]
     implied = (extension, *FORMAT_OF_EXTENSION.get(extension, ()))
-    return to or next((name for name in implied if name in choices), choices[0])
+    named = to or next((name for name in implied if name in choices), None)
+    if not named and PROMISING.fullmatch(extension):
+        raise UsageError(
+            f"{path}: this result cannot be written as {extension}; its formats are "
+            f"{', '.join(choices)}"
+        )
+    return named or choices[0]
 
 
 def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
@@ -47,6 +55,14 @@ def check_output(path: str | None, inputs: Sequence[str] = ()) -> None:
         raise DataError(f"cannot be written: the folder {folder} is read-only", path)
 
 
+def check_stdout(inputs: Sequence[str]) -> None:
+    """After `>> input`, a command would read its own rows without end."""
+    status = os.fstat(sys.stdout.fileno())
+    for source in inputs if stat.S_ISREG(status.st_mode) else ():
+        if os.path.isfile(source) and os.path.samestat(status, os.stat(source)):
+            raise UsageError(f"stdout is the input {source}; give the output another name")
+
+
 @contextmanager
 def open_output(path: str | None, *, inputs: Sequence[str] = ()) -> Iterator[BinaryIO]:
     """A stream to `path`, compressed as its extension says, or to stdout for None or `-`."""
@@ -54,8 +70,6 @@ def open_output(path: str | None, *, inputs: Sequence[str] = ()) -> Iterator[Bin
     try:
         if path is None or path == "-":
             path = "stdout"
-            if sys.stdout is None:
-                raise DataError("is closed", path)
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         else:

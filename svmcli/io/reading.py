@@ -66,7 +66,7 @@ def read_records(
         raise DataError("every record was skipped", sources)
     assembler.finish()
     if records.labels and (blank := records.labels.count("")):
-        warn(f"{blank:,} of {len(records):,} records have no label")
+        warn(f"{blank:,} of {len(records):,} records {'has' if blank == 1 else 'have'} no label")
     reading = _reading(chunks[0], roles[0], assembler) | labeller.reading
     return replace(records, reading=reading)
 

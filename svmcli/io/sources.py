@@ -51,18 +51,19 @@ class _Blamed(io.RawIOBase):
 
     def __init__(self, stream: Any, source: str) -> None:
         self.stream, self.source = stream, source
+        self.ended = False  # a terminal would wait for another Ctrl-D
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = self.stream.read1(len(buffer))
+            data = b"" if self.ended else self.stream.read1(len(buffer))
         except MemoryError:
             raise
         except Exception as error:
             raise DataError(f"is truncated or damaged ({error})", self.source) from None
-        buffer[: len(data)] = data
+        buffer[: len(data)], self.ended = data, not data
         return len(data)
 
 

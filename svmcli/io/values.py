@@ -3,11 +3,13 @@
 import json
 import re
 import string
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
+from svmcli.errors import listing
 from svmcli.io import _split
 from svmcli.io.chunks import Chunk, shown
 from svmcli.records import Kind
@@ -24,6 +26,14 @@ def category(text: str) -> str:
     if whole := WHOLE_NUMBER.fullmatch(text):
         return whole[2] if whole[2] == "0" else (whole[1] or "") + whole[2]
     return text
+
+
+def lookalikes(names: Iterable[str]) -> str:
+    """The first few sets of names that differ only in case, spacing or width, for a message."""
+    groups = defaultdict(list)
+    for name in names:
+        groups["".join(normalize("NFKC", category(name)).casefold().split())].append(name)
+    return "; ".join([listing(alike) for alike in groups.values() if len(alike) > 1][:5])
 
 
 def each_distinct(function: Callable[[str], Any], texts: list[str]) -> list[Any]:

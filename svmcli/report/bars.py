@@ -20,6 +20,8 @@ def progress_bar(description: str, total: float | None) -> Iterator[Advance]:
         with counting:
             steps += amount
 
+    if total == 1:  # a bar of one step would stand at 0% to the end, so it pulses instead
+        total = None
     job = (printable(description), total, lambda: steps, finished)
     painter = threading.Thread(target=_paint, args=job, daemon=True)
     painter.start()

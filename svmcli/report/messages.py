@@ -37,7 +37,7 @@ def labelled(label: str, message: str) -> str:
 
 
 def _say(text: str) -> None:
-    with suppress(BrokenPipeError):  # the result is still wanted when nobody reads the messages
+    with suppress(OSError):  # the result is still wanted when nobody reads the messages
         sys.stderr.write(text)
         sys.stderr.flush()
 

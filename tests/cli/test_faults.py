@@ -2,7 +2,10 @@
 
 import gzip
 import os
+import pty
 import resource
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.cli.processes import PATIENCE, finish, start, wait_until
+from tests.cli.processes import PATIENCE, SVM, finish, start, wait_until
 from tests.cli.samples import fasta, write
 
 MANY = fasta(2000, length=200).encode() * 30  # several batches, and far more than a pipe holds
@@ -88,6 +91,37 @@ def test_a_full_stdout_is_an_error(trained, line):
     code, _, err = finish(process)
     assert (code, err.count(b"\n")) == (1, 1)
     assert b"No space left" in err
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("predict -m dna.model dna.fa >&-", 1, b"stdout: cannot be written"),
+        ("predict -m dna.model dna.fa >> dna.fa", 2, b"stdout is the input dna.fa"),
+        ("train dna.fa -k 2 >&- 2>&-", 0, b""),
+        ("train dna.fa -k 2 2>/dev/full", 0, b""),
+        ("train --nonesuch 2>/dev/full", 2, b""),
+        ("train <(gzip -c dna.fa) -k 2 -o - | cmp - dna.model", 0, b"held-out"),
+    ],
+)
+def test_a_shells_redirections_give_the_right_exit_code(trained, line, code, message):
+    shutil.copy(trained.dna.train, "dna.fa")
+    shutil.copy(trained.dna.model, "dna.model")
+    run = subprocess.run(["bash", "-c", f"{shlex.join(SVM)} {line}"], capture_output=True)
+    assert run.returncode == code
+    assert message in run.stderr
+    assert b"Traceback" not in run.stderr
+
+
+def test_one_ctrl_d_ends_typed_input(trained):
+    ours, theirs = pty.openpty()
+    os.write(ours, b"ACGT\n\x04")
+    process = start("predict", "-m", trained.dna.model, "-", stdin=theirs)
+    code, out, _ = finish(process)
+    os.close(ours)
+    os.close(theirs)
+    assert (code, out.count(b"\n")) == (0, 2)
 
 
 @pytest.mark.parametrize("line", ["predict -m {}", "train"])

@@ -160,7 +160,7 @@ def test_several_labels_on_one_record_are_an_error(content):
 
 
 def test_an_empty_label_does_not_take_the_next_pair():
-    with warned("1 of 2 records have no label"):
+    with warned("1 of 2 records has no label"):
         assert read(fasta("s label= len=3", "t label=b")).labels == ["", "b"]
 
 

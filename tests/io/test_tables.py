@@ -22,6 +22,8 @@ SAVED = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "thousands": CLEAN.replace("1200.25", '"1,200.25"'),
     "german": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "ledger brackets": CLEAN.replace("-3", "($3.00)"),
+    "ledger minus": CLEAN.replace("-3", "3.00-"),
     "typeset": CLEAN.replace("-", "−").replace("1200", "$1\u202f200").replace("1.5", "150%"),
     "empty rows": CLEAN.replace("a\n", "a\n,,\n\n"),
     "trailing column": CLEAN.replace("\n", ",\n"),

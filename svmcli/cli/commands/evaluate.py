@@ -108,6 +108,7 @@ def evaluate(
 
     gates, options = Gates(**limits), TrainingOptions(kernel, **training)
     gates.check_keys(METRICS if gates.max_drop else ["n", *METRICS])
+    output_format(outputs.get("predictions"), None, ROW_FORMATS)
     if gates.max_drop and not baseline:
         raise UsageError("--max-drop compares two models; add --baseline MODEL")
     if model_path:
