@@ -145,6 +145,7 @@ def cross_validate(
     order = np.argsort(rows)
     predictions = _joined([_widened(part, own, known) for own, part in results], order)
     tested = records.take(rows[order])
+    Tally.of(tested, predictions.coverage).warn("featureless")
     names = [name for name, own in tests.items() for _ in own]
     groups = tested.groups if holdout else [names[place] for place in order]
     return _checked(Evaluation(tested.ids, _labels_of(tested), known, predictions, groups), "model")
@@ -205,7 +206,7 @@ def _predict_fold(
     records, options = shared
     rest = np.delete(np.arange(len(records)), held_out)
     try:
-        model = train(records.take(rest), options)
+        model = train(records.take(rest), options, is_fold=True)
     except DataError as error:
         raise DataError(
             f"with {len(held_out)} of {len(records)} records held out, {error}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from svmcli.analysis.metrics import METRICS, Counts, class_count, rankings
-from svmcli.arrays import Floats, Indices
+from svmcli.arrays import Floats, Indices, spans
 
 if TYPE_CHECKING:
     from svmcli.model.model import Predictions
@@ -41,14 +41,16 @@ def _bootstrapped(
     size, random = class_count(truth, predictions), np.random.default_rng(seed)
     cells, counts = np.unique(truth * size + predictions.chosen, return_counts=True)
     rows, columns = np.divmod(cells, size)
-    samples = [
-        Counts.of(rows, columns, size, random.multinomial(len(truth), counts / len(truth)))
-        for _ in range(RESAMPLES)
-    ]
+    draws = (
+        random.multinomial(len(truth), counts / len(truth), span.stop - span.start)
+        for span in spans(RESAMPLES, 1 + 1_000_000 // len(cells))
+    )
+    samples = [Counts.of(rows, columns, size, weights) for weights in draws]
     found: dict[str, Interval | None] = {}
     for formula in (Counts.balanced_accuracy, Counts.macro_f1, Counts.mcc):
-        values = [value for value in map(formula, samples) if value is not None]
-        low, high = np.quantile(values or [0.0], [TAIL, 1 - TAIL]).tolist()
+        values = np.concatenate(list(map(formula, samples)))
+        defined = values[~np.isnan(values)].tolist()
+        low, high = np.quantile(defined or [0.0], [TAIL, 1 - TAIL]).tolist()
         found[formula.__name__] = (low, high) if low < high else None
     return found
 

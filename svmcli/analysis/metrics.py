@@ -35,50 +35,57 @@ class Metric:
 
 @dataclass(frozen=True)
 class Counts:
-    """For each class: its records, the records labelled as it, and those that are both."""
+    """For each class: its records, the records labelled as it, and those that are both.
 
-    true: Array
-    predicted: Array
-    right: Array
+    There is a row for each weighting of the records, and each formula gives a value for each row.
+    """
+
+    true: Floats
+    predicted: Floats
+    right: Floats
 
     @classmethod
-    def of(cls, truth: Indices, chosen: Indices, size: int, weights: Array | None = None) -> Counts:
-        hits = (truth == chosen) * (1 if weights is None else weights)
-        return cls(
-            np.bincount(truth, weights, size).astype(float),
-            np.bincount(chosen, weights, size).astype(float),
-            np.bincount(truth, hits, size),
-        )
+    def of(cls, truth: Indices, chosen: Indices, size: int, weights: Array) -> Counts:
+        def totals(classes: Indices, amounts: Array) -> Floats:
+            places = classes + size * np.arange(len(weights))[:, None]
+            sums = np.bincount(places.ravel(), amounts.ravel(), size * len(weights))
+            return sums.astype(float).reshape(-1, size)
 
-    def accuracy(self) -> float:
-        return float(self.right.sum() / self.true.sum())
+        hits = weights * (truth == chosen)
+        return cls(totals(truth, weights), totals(chosen, weights), totals(truth, hits))
 
-    def balanced_accuracy(self) -> float:
-        present = self.true > 0
-        return float(np.mean(self.right[present] / self.true[present]))
+    def accuracy(self) -> Floats:
+        return self.right.sum(axis=1) / self.true.sum(axis=1)
 
-    def macro_f1(self) -> float:
-        both = self.true + self.predicted
-        return float(np.mean(2 * self.right[both > 0] / both[both > 0]))
+    def balanced_accuracy(self) -> Floats:
+        return _mean_ratio(self.right, self.true)
 
-    def mcc(self) -> float | None:
-        """Always giving the same label scores zero."""
-        n = self.true.sum()
-        true_spread = n * n - self.true @ self.true
-        spread = true_spread * (n * n - self.predicted @ self.predicted)
-        if not true_spread:
-            return None
-        covariance = n * self.right.sum() - self.true @ self.predicted
-        return float(covariance / np.sqrt(spread)) if spread else 0.0
+    def macro_f1(self) -> Floats:
+        return _mean_ratio(2 * self.right, self.true + self.predicted)
+
+    def mcc(self) -> Floats:
+        """Always giving the same label scores zero. With one true class it is NaN."""
+        n = self.true.sum(axis=1)
+        true_spread = n * n - np.vecdot(self.true, self.true)
+        spread = true_spread * (n * n - np.vecdot(self.predicted, self.predicted))
+        covariance = n * self.right.sum(axis=1) - np.vecdot(self.true, self.predicted)
+        return np.where(true_spread > 0, covariance / np.sqrt(np.maximum(spread, 1)), np.nan)
+
+
+def _mean_ratio(parts: Floats, wholes: Floats) -> Floats:
+    """Over the classes that occur."""
+    return np.mean(parts / np.maximum(wholes, 1), axis=1, where=wholes > 0)
 
 
 def class_count(truth: Indices, predictions: Predictions) -> int:
     return max(predictions.class_scores.shape[1], int(truth.max()) + 1)
 
 
-def _of_counts(title: str, formula: Callable[[Counts], float | None]) -> Metric:
+def _of_counts(title: str, formula: Callable[[Counts], Floats]) -> Metric:
     def measure(truth: Indices, predictions: Predictions) -> float | None:
-        return formula(Counts.of(truth, predictions.chosen, class_count(truth, predictions)))
+        size, weights = class_count(truth, predictions), np.ones((1, len(truth)))
+        value = formula(Counts.of(truth, predictions.chosen, size, weights)).item()
+        return None if np.isnan(value) else value
 
     return Metric(title, measure)
 

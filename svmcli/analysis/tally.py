@@ -45,12 +45,12 @@ class Tally:
         self.labels.update(later.labels)
         self.first = later.first | self.first
 
-    def warn(self) -> None:
-        for name, oddity in ODDITIES.items():
+    def warn(self, *only: str) -> None:
+        for name in only or ODDITIES:
             if count := self.totals[name]:
                 have = "has" if count == 1 else "have"
                 records = f"{count} of {self.totals['n']} records"
-                warn(f"{records} {have} {oddity} (first: {self.first[name]!r})")
+                warn(f"{records} {have} {ODDITIES[name]} (first: {self.first[name]!r})")
 
     def report(self, model: Model, labels: list[str]) -> dict[str, Any]:
         totals, n = self.totals, self.totals["n"]

@@ -14,7 +14,7 @@ from svmcli.arrays import Floats, Indices
 from svmcli.errors import DataError, warn
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.defaults import median_length
-from svmcli.kernels.gram import Gram
+from svmcli.kernels.gram import Gram, check_finite
 from svmcli.kernels.parameters import printable
 from svmcli.model import classes as labelling
 from svmcli.model import machines
@@ -33,14 +33,25 @@ from svmcli.solvers.plan import Plan, make_plan
 _SINGLE_PRECISION_FROM = 1 << 18  # weights; so many would make the file slow to load
 
 
-def train(records: Records, options: TrainingOptions, validation: Records | None = None) -> Model:
-    """Calibrates on `validation` if given, and otherwise by cross-validation."""
+def train(
+    records: Records,
+    options: TrainingOptions,
+    validation: Records | None = None,
+    *,
+    is_fold: bool = False,
+) -> Model:
+    """Calibrates on `validation` if given, and otherwise by cross-validation.
+
+    A fold does not count its featureless records, since the caller does that once for all folds.
+    """
     records = labelling.usable(records, options)
     classes = class_names(records, options)
     with progress.task("Encoding the records"):
         kernel, gram = options.kernel.fit(records, learning=not options.raw)
     options.check_kernel(kernel)
-    _warn_of_featureless(records, gram)
+    if not (is_fold and gram.coverage.known.any()):
+        _warn_of_featureless(records, gram)
+    _warn_if_indefinite(kernel, gram)
     read = kernel.columns_read()
     records = replace(records, columns=tuple(c for c in records.columns if c.name in read))
 
@@ -156,6 +167,19 @@ def _warn_of_featureless(records: Records, gram: Gram) -> None:
         warn(
             f"{len(empty)} {have} no features, being empty or too short for this kernel; "
             f"the first is {records.ids[empty[0]]!r}"
+        )
+
+
+def _warn_if_indefinite(kernel: Kernel, gram: Gram) -> None:
+    """Only these two families can be, and a sample of the matrix is enough to show it."""
+    if not any(part.name in ("sigmoid", "precomputed") for part in kernel.walk()):
+        return
+    sample = gram.take(np.arange(0, len(gram), len(gram) // 100 + 1))
+    eigenvalues = np.linalg.eigvalsh(check_finite(sample.block(sample)))
+    if eigenvalues[0] < -1e-3 * np.abs(eigenvalues).max():
+        warn(
+            "the kernel is indefinite on these records, so the machines may be only a local "
+            "optimum; rbf has no such fault"
         )
 
 
