@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.cli import samples
+from tests.cli.readers import Reader
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +22,9 @@ def trained(tmp_path_factory, svm_anywhere):
         )
         svm_anywhere("train", files.train, "-o", files.model, *["-k", 2] * (kind == "dna"))
     return SimpleNamespace(**kinds)
+
+
+@pytest.fixture
+def reader(request, svm, trained):
+    """One of the command lines of tests/cli/readers.py."""
+    return Reader(request.param, svm, trained)

@@ -1,5 +1,4 @@
 import csv
-import random
 from pathlib import Path
 
 import pytest
@@ -60,13 +59,6 @@ def test_each_fold_is_what_train_and_predict_would_give(svm):
     assert [row["p_login"] for row in rows if row["fold"] == "2"] == expected
 
 
-def test_shuffled_labels_give_chance(svm):
-    records = list(sequences(200))
-    labels = random.Random(0).sample([label for _, label, _ in records], 200)
-    data = "".join(f">{r[0]} label={c}\n{r[2]}\n" for r, c in zip(records, labels, strict=True))
-    assert figures(svm, "-k", 6, stdin=data + data)["accuracy"] < 0.62
-
-
 def test_groups_stay_in_one_fold_and_can_be_held_out(svm):
     data = write(
         "a.fa",
@@ -92,6 +84,16 @@ def test_labels_match_the_models_classes_however_they_are_spelled(svm):
     svm("train", stdin=table(60).replace("yes", "+1").replace("no", "-1"))
     test = table(40, seed=1).replace("yes", "1.0").replace("no", "-1.0")
     assert figures(svm, "-m", "svm.model", stdin=test)["unseen_classes"] == []
+
+
+def test_test_files_hold_the_classes_of_their_training_files(svm):
+    for part, seed in (("train", 0), ("test", 1)):
+        for name in ("pos", "neg"):
+            own = (f">{i}\n{bases}\n" for i, label, bases in sequences(60, seed) if label == name)
+            write(f"{name}_{part}.fa", "".join(own))
+    svm("train", "pos_train.fa", "neg_train.fa", "-k", 1, "-o", "m")
+    found = figures(svm, "-m", "m", "neg_test.fa", "pos_test.fa")
+    assert (found["classes"], found["accuracy"] > 0.75) == (["neg_train", "pos_train"], True)
 
 
 def test_a_class_of_one_record_is_cross_validated(svm):

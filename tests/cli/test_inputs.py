@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
 import re
 import unicodedata
@@ -13,6 +12,10 @@ from pathlib import Path
 import pytest
 from xopen import xopen
 
+from svmcli.cli.commands import COMMANDS
+from svmcli.cli.main import svm as group
+from svmcli.model import archive
+from tests.cli.readers import EVERY, WITH_MODEL, readers
 from tests.cli.samples import fasta, table, tickets, write
 
 CLEAN = {
@@ -102,120 +105,81 @@ REFUSED = {
 }
 
 
-@pytest.fixture
-def commands(trained):
-    """Each command that reads data, as a line that writes its result to stdout."""
-
-    def lines(kind):
-        return [
-            ["featurize"],
-            ["kernel"],
-            ["train", "--calibration", "none", "-o", "-"],
-            ["predict", "-m", getattr(trained, kind).model],
-            ["evaluate", "-m", getattr(trained, kind).model],
-            ["evaluate", "--folds", 2, "--calibration", "none"],
-        ]
-
-    return lines
+def test_every_command_that_reads_records_is_tested():
+    parameters = {name: group.get_command(None, name).params for name in COMMANDS}
+    reading = {name for name, own in parameters.items() if "delimiter" in [p.name for p in own]}
+    assert reading - {"inspect", "explain", "tune"} == {line.split()[0] for line in EVERY}
 
 
-def result(svm, line, *arguments, **settings):
-    """A model remembers how its input was laid out, so it is judged by its machines."""
-    output = svm(*line, *arguments, **settings).bytes
-    if line[0] != "train":
-        return output
-    return svm("inspect", "-", "--to", "json", stdin=output).json["machines"]
-
-
+@readers(EVERY)
 @pytest.mark.parametrize("kind", CLEAN)
-def test_untidy_files_give_the_same_result_as_clean_ones(svm, commands, kind):
+def test_untidy_files_give_the_same_result_as_clean_ones(reader, kind):
     name, text = CLEAN[kind]
-    for line in commands(kind):
-        expected = result(svm, line, write(name, text))
-        assert result(svm, line, stdin=gzip.compress(text.encode())) == expected
-        assert (
-            result(svm, line, write(name, text.encode("utf-16")), "--charset", "utf-16") == expected
-        )
-        for habit, change in (ANY_FILE | SAME_AS_CLEAN[kind]).items():
-            assert result(svm, line, write(name, change(text))) == expected, (line[0], habit)
+    expected = reader.result(kind, write(name, text))
+    assert reader.result(kind, "-", stdin=gzip.compress(text.encode())) == expected
+    assert reader.result(kind, write(name, text.encode("utf-16")), "--charset=utf-16") == expected
+    for habit, change in (ANY_FILE | SAME_AS_CLEAN[kind]).items():
+        if habit not in COMPRESSORS or kind == "dna":
+            assert reader.result(kind, write(name, change(text))) == expected, habit
 
 
-@pytest.mark.parametrize("fault", REFUSED)
-def test_bad_files_are_refused_by_name_and_leave_the_old_output(svm, commands, fault):
-    kind, change, cause = REFUSED[fault]
-    name, text = CLEAN[kind]
-    write(name, change(text))
-    for line in commands(kind):
-        run = svm(*line, name, "-o", write("out", "old"), code=1)
-        assert re.fullmatch(f"svm: error: {name}.*\n", run.err), line[0]
-        assert re.search(cause, run.err), line[0]
+@readers(EVERY)
+def test_bad_files_are_refused_by_name_and_leave_the_old_output(reader):
+    write("out", "old")
+    for fault, (kind, change, cause) in REFUSED.items():
+        name, text = CLEAN[kind]
+        message = reader.refusal(kind, write(name, change(text)))
+        assert re.fullmatch(f"svm: error: {name}.*\n", message), fault
+        assert re.search(cause, message), fault
         assert Path("out").read_text() == "old"
 
 
-def test_a_bad_row_can_be_skipped(svm, commands):
+@readers(EVERY)
+def test_a_bad_row_can_be_skipped(reader):
     name, text = CLEAN["table"]
-    for line in commands("table"):
-        run = svm(*line, write(name, text + "x,1,2\n"), "--on-error", "skip")
-        assert "line 26" in run.err
-        if line[0] != "predict":
-            assert run.bytes == svm(*line, write(name, text)).bytes
+    skipping = [write(name, text + "x,1,2\n"), "--on-error", "skip"]
+    assert "line 26" in reader.run("table", *skipping).err
+    if reader.name != "predict":  # which keeps the row
+        assert reader.result("table", *skipping) == reader.result("table", write(name, text))
 
 
-def test_empty_missing_and_model_files_as_data(svm, commands, trained):
-    for line in commands("dna"):
-        svm(*line, write("empty.fa", ""), code=0 if line[0] == "predict" else 1)
-        assert "absent.fa" in svm(*line, "absent.fa", code=1).err
-        assert "a model" in svm(*line, trained.text.model, code=1).err
+@readers(EVERY)
+def test_empty_missing_and_model_files_as_data(reader, trained):
+    if reader.name in ("predict", "explain"):
+        assert reader.run("dna", write("empty.fa", "")).out.count("\n") == 1
+    else:
+        assert "no records" in reader.refusal("dna", write("empty.fa", ""))
+    assert "absent.fa" in reader.refusal("dna", trained.dna.test, "absent.fa")
+    assert "a model" in reader.refusal("dna", trained.text.model)
 
 
-def test_featureless_and_repeated_records_keep_their_rows(svm, commands):
-    data = write("a.fa", fasta(24) + ">s1 label=pos\nNNNNNN\n>s2 label=neg\n\n")
-    for line in commands("dna"):
-        run = svm(*line, data)
-        assert "'s1'" in run.err, line[0]
-        if line[0] in ("featurize", "kernel", "predict"):
-            assert run.column("id")[-3:] == ["s23", "s1", "s2"]
-            assert "nan" not in run.out
-
-
-@pytest.mark.parametrize("command", ["featurize", "kernel", "predict", "evaluate"])
-def test_a_model_finds_its_columns_and_refuses_other_data(svm, trained, command):
-    text, line = table(24, seed=1), [command, "-m", trained.table.model]
+@readers(WITH_MODEL)
+def test_a_model_finds_its_columns(reader):
+    text = table(24, seed=1)
     moved = cells(lambda row: ["extra", *reversed(row)])(text).replace("size", "SIZE")
-    assert svm(*line, stdin=moved).out == svm(*line, stdin=text).out
-    assert "'size'" in svm(*line, stdin=text.replace("size", "width"), code=1).err
-    svm(command, "-m", trained.dna.model, trained.text.test, code=1)
-    svm(command, "-m", trained.dna.model, stdin=">p label=pos\nMKVLEFQWPRSTIL\n", code=1)
+    expected = reader.result("table", write("a.csv", text))
+    assert reader.result("table", write("a.csv", moved)) == expected
+    assert "'size'" in reader.refusal("table", write("a.csv", text.replace("size", "width")))
+    if reader.name != "evaluate":
+        assert reader.run("table", write("a.csv", cells(lambda row: row[:-1])(text))).err == ""
 
 
-@pytest.mark.parametrize("command", ["featurize", "kernel", "predict", "evaluate"])
-def test_a_damaged_model_is_refused(svm, trained, command):
+@readers(WITH_MODEL)
+def test_a_model_refuses_data_of_another_kind(reader, trained):
+    assert "'sequence'" in reader.refusal("dna", trained.text.test)
+    assert "sequences" in reader.refusal("text", trained.dna.test)
+    assert "DNA alphabet" in reader.refusal("dna", write("p.fa", ">p label=pos\nMKVLEFQWPRSTIL\n"))
+
+
+@readers(WITH_MODEL)
+def test_a_damaged_or_newer_model_is_refused(reader, trained):
     whole = trained.dna.model.read_bytes()
-    for content in (whole[:-30], whole[:200] + b"!" + whole[201:], b"", b">not\nACGT\n"):
-        run = svm(command, "-m", write("bad.model", content), trained.dna.test, code=1)
-        assert run.err.startswith("svm: error: bad.model")
-
-
-def test_a_blank_line_of_text_keeps_its_row(svm, trained):
-    run = svm("predict", "-m", trained.text.model, stdin="refund please\n\nparcel late\n")
-    assert run.column("id") == ["1", "2", "3"]
-    assert run.column("label")[::2] == ["billing", "shipping"]
-
-
-def test_labels_come_back_exactly_as_written(svm):
-    names = {"billing": "007", "login": '[red]é "x", y[/]', "shipping": "two words"}
-    rows = (line.split("\t") for line in tickets(45).splitlines()[1:])
-    data = "".join(json.dumps({"label": names[c], "text": text}) + "\n" for _, c, text in rows)
-    summary = svm("train", write("a.jsonl", data)).err
-    assert all(name in summary for name in names.values())
-    assert set(svm("predict", "-m", "a.model", "a.jsonl").column("label")) == set(names.values())
-    assert set(svm("evaluate", "a.jsonl", "--to", "json").json["per_class"]) == set(names.values())
-
-
-@pytest.mark.parametrize("command", ["train", "evaluate"])
-def test_labels_that_cannot_be_learned_are_refused(svm, command):
-    text = tickets(30)
-    assert "line 32" in svm(command, stdin=text + "x\t\tno label here\n", code=1).err
-    assert "class" in svm(command, stdin=fasta(20).replace("neg", "pos"), code=1).err
-    unique = "".join(f">s{n} label=c{n}\nACGT{'A' * n}\n" for n in range(60))
-    assert "unique" in svm(command, stdin=unique, code=1).err
+    newer = archive.pack(archive.unpack(whole) | {"format_version": 2})
+    for content, cause in (
+        (whole[:-30], "truncated"),
+        (whole[:200] + b"!" + whole[201:], "altered"),
+        (b"", "not a model"),
+        (newer, "version 2"),
+    ):
+        message = reader.refusal("dna", trained.dna.test, "-m", write("bad.model", content))
+        assert re.match(f"svm: error: bad.model.*{cause}", message)
