@@ -111,8 +111,10 @@ def write_tables(output: str | None, tables: Iterable[Table]) -> None:
 
 
 def model_bytes(path: str) -> bytes:
+    """Of what is no zip file, and may be a genome given by mistake, only the start is read."""
     with open_bytes(path) as stream:
-        return stream.read()
+        start = stream.read(2)
+        return start + stream.read() if start == b"PK" else start
 
 
 def load_model(path: str) -> Model:

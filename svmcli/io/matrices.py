@@ -17,6 +17,7 @@ from svmcli.sparse import Sparse
 
 MAX_TABLE_COLUMNS = 100_000
 MAX_TABLE_CELLS = 2_000_000_000
+MAX_GRAM_VALUES = 10_000_000_000
 CELLS_AT_ONCE = 1 << 18
 
 
@@ -42,8 +43,9 @@ def write_features(
 def check_table_size(height: int, width: int) -> None:
     if width > MAX_TABLE_COLUMNS or height * width > MAX_TABLE_CELLS:
         raise DataError(
-            f"a table of {height:,} records by {width:,} features is too large to be useful; "
-            "write a sparse form with --to svmlight or --to npz"
+            f"a table of {height:,} records by {width:,} features is too large to be useful (over "
+            f"{MAX_TABLE_COLUMNS:,} columns or {MAX_TABLE_CELLS:,} cells); write a sparse form "
+            "with --to svmlight or --to npz"
         )
 
 
@@ -55,6 +57,11 @@ def write_gram(
     to: str,
 ) -> None:
     """Writes `tsv`, `csv`, `npy`, or the form that LIBSVM reads as a precomputed kernel."""
+    if len(records) * len(column_ids) > MAX_GRAM_VALUES:
+        raise DataError(
+            f"a matrix of {len(records):,} by {len(column_ids):,} is over the limit of "
+            f"{MAX_GRAM_VALUES:,} values; take fewer columns with --against"
+        )
     if to == "npy":
         header = {"descr": "<f8", "fortran_order": False, "shape": (len(records), len(column_ids))}
         np.lib.format.write_array_header_1_0(stream, header)

@@ -15,6 +15,7 @@ from svmcli.model.options import TrainingOptions
 from svmcli.records import Records
 
 ONE_CLASS = ["outlier", "inlier"]
+MAX_CLASSES = 10_000
 
 _POSITIVE = re.compile(r"\+?1(\.0*)?|\+|pos|positives?|true|yes", re.IGNORECASE)
 _NEGATIVE = re.compile(
@@ -61,6 +62,11 @@ def order_classes(records: Records, positive: str | None) -> list[str]:
         raise DataError(
             f"nearly every label is unique ({len(classes)} in {len(records)} records), as ids or "
             "measurements are; check which field is the label"
+        )
+    if len(classes) > MAX_CLASSES:
+        raise DataError(
+            f"{len(classes):,} classes are over the limit of {MAX_CLASSES:,}; check which field is "
+            "the label, or drop the rare ones with --min-class-size"
         )
     if len(classes) > 2:
         if positive is not None:

@@ -93,7 +93,8 @@ def test_a_killed_worker_loses_nothing_but_a_killed_scheduler_is_an_error(cluste
         work()
 
 
-def test_an_unreachable_scheduler_is_an_error(svm, trained):
+def test_an_unreachable_scheduler_is_an_error(svm, trained, monkeypatch):
+    monkeypatch.setattr("svmcli.analysis.dask_pool.CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # reserved, but not listening
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
