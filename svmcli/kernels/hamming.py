@@ -115,8 +115,9 @@ class HammingGram(Gram):
             long = lmers.lengths > MAX_UNTABLED_LENGTH
             if long.any():
                 raise DataError(
-                    f"record {ids[int(long.argmax())]!r} is longer than {MAX_UNTABLED_LENGTH:,} letters, "
-                    f"which this kernel takes only for DNA and words of at most {LONGEST_TABLED}"
+                    f"record {ids[int(long.argmax())]!r} is longer than {MAX_UNTABLED_LENGTH:,} "
+                    "letters, which this kernel takes only for DNA and words of at most "
+                    f"{LONGEST_TABLED}"
                 )
         else:
             long = lmers.lengths**2 * similarity.pair_cost > similarity.convolution.cost
@@ -132,8 +133,8 @@ class HammingGram(Gram):
             gram.squares[row] = gram.take(row).times(np.zeros(1, np.int64), np.ones(1))
         if (gram.squares < 0).any():
             raise DataError(
-                f"the kernel gives record {ids[int(gram.squares.argmin())]!r} a negative self-value; "
-                "raise d, or use another estimator"
+                f"the kernel gives record {ids[int(gram.squares.argmin())]!r} a negative "
+                "self-value; raise d, or use another estimator"
             )
         return gram
 

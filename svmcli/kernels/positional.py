@@ -67,7 +67,7 @@ class Positional(SequenceKernel):
         return 1 if self.width == 1 else 2
 
     def _walk(self, trie: Trie, records: Records) -> tuple[Trie, Sparse]:
-        """Each record's longest k-mer at each position, under the root of that position's window."""
+        """Each record's longest k-mer at each position, under the root of its window."""
         forward = self.values_in(records)
         strands = [forward]
         if self.strand == "both":

@@ -15,10 +15,13 @@ from svmcli.features.trie import MAX_DEPTH, Stream, Trie
 from svmcli.kernels.base import Defaults, Kernel
 from svmcli.kernels.explicit import FeatureGram
 from svmcli.kernels.gram import Gram
+from svmcli.kernels.kmer_gram import KmerGram
 from svmcli.kernels.parameters import one_of, positive, whole
 from svmcli.kernels.single import SequenceKernel
 from svmcli.records import Kind, Records
 from svmcli.sparse import Sparse
+
+_SHORTEST_IN_PANELS = 5  # shorter k-mers are dense enough for BLAS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +61,8 @@ class Spectrum(SequenceKernel):
             counts = kmers.count_kmers(self._stream(records), self.shortest, self.k)
             lengths = np.arange(self.shortest, self.k + 1)
             counts = self._weigh(counts, np.repeat(lengths, 4**lengths))
-            return FeatureGram.within(counts, counts.width)
+            plain = self.shortest == self.k >= _SHORTEST_IN_PANELS and self.length_weight == 1
+            return (KmerGram if plain else FeatureGram).within(counts, counts.width)
         width = int((self._trie.depths >= self.shortest).sum())
         return FeatureGram.within(self._count(self._trie, records)[1], width)
 

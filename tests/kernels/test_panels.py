@@ -42,10 +42,19 @@ def test_counts_past_sixteen_bits_stay_right():
     assert_allclose(gram.block(gram), by_letters(gram))
 
 
-@pytest.mark.parametrize("longest", [90, 9000])
-@pytest.mark.parametrize("settings", ["k=2", "k=3, width=7, strand=both", "k=4, width=100000"])
-def test_positional_blocks_equal_the_features_products(settings, longest):
+@pytest.mark.parametrize("longest", [90, 9000, 70_000])
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        "positional(k=2)",
+        "positional(k=3, width=7, strand=both)",
+        "positional(k=4, width=100000)",
+        "spectrum(k=5)",
+        "spectrum(k=7, strand=both)",
+    ],
+)
+def test_blocks_equal_the_features_products(kernel, longest):
     records = Records.of(Kind.SEQUENCE, [*VALUES, "A" * longest])
-    gram = fit(f"positional({settings})", records)[1]
-    features = gram.features.dense()
-    assert_allclose(gram.block(gram), features @ features.T)
+    gram = fit(kernel, records)[1]
+    features = gram.features.to_scipy()
+    assert_allclose(gram.block(gram), (features @ features.T).toarray())

@@ -8,8 +8,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from svmcli.analysis.tuning.candidates import Call, Candidate
-from svmcli.analysis.tuning.rounds import Round
+from svmcli.analysis.tuning.forecast import entry_seconds
+from svmcli.analysis.tuning.rounds import Round, Split
 from svmcli.kernels.algebra import Sum, SumGram, Weighted
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.defaults import TABLE_KINDS
@@ -17,8 +20,12 @@ from svmcli.kernels.expression import parse
 from svmcli.kernels.gram import Gram, ScaledGram
 from svmcli.kernels.vector import Curved, CurvedGram
 from svmcli.model.options import TrainingOptions
+from svmcli.records import Records
+from svmcli.solvers.cache import CachedGram, RowStore, entry_bytes
 
 _BYTES_PER_NANOSECOND = 8  # a product reads a Gram once, so its cost also tells the Gram's size
+_WORTH_STORING = 5  # nanoseconds for an entry
+_STORED_AT_LEAST = 6  # terms, within the memory
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,9 @@ class Fitted:
     kernel: Kernel
     grams: Sequence[Gram]  # of the training records, and then of each held-out part
     spreads: Sequence[float]  # of each term
-    seconds: float  # that fitting took, or would have if nothing had been kept
+    encoding: float  # seconds that fitting took, or would have if nothing had been kept
+    entry: float  # seconds for a kernel value, likewise; 0 if a fast product does without them
+    size: float = 0  # bytes
 
 
 class Bench:
@@ -34,7 +43,7 @@ class Bench:
         self, round: Round, classes: list[str], options: TrainingOptions, metric: str
     ) -> None:
         self.round, self.classes, self.options, self.metric = round, classes, options, metric
-        self._kept: dict[tuple[int, Call], Fitted] = {}
+        self._kept: dict[tuple[int, Call, bool], Fitted] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type[Bench], tuple[object, ...]]:
@@ -42,12 +51,12 @@ class Bench:
 
     def fit(self, candidate: Candidate, split: int) -> Fitted:
         """What `candidate.expression` would give if fitted to the split's training part."""
-        terms = [self._term(term.call, split) for term in candidate.terms]
+        curved = candidate.curve is not None
+        terms = [self._term(split, term.call, curved) for term in candidate.terms]
         spreads = [term.spreads[0] for term in terms]
-        weights = candidate.weights(spreads)
         kernel, grams = terms[0].kernel, terms[0].grams
         if len(terms) > 1:
-            pairs = list(zip(terms, weights, strict=True))
+            pairs = list(zip(terms, candidate.weights(spreads), strict=True))
             kernel = Sum(parts=tuple(Weighted(parts=(t.kernel,), weight=w) for t, w in pairs))
             grams = [
                 SumGram([ScaledGram.weighted(term.grams[part], weight) for term, weight in pairs])
@@ -57,31 +66,47 @@ class Bench:
             kernel = replace(parse(call.spelled()), parts=(kernel,))
             assert isinstance(kernel, Curved)
             grams = [CurvedGram([gram], kernel) for gram in grams]
-        return Fitted(kernel, grams, spreads, sum(term.seconds for term in terms))
+        encoding, entry = np.sum([(term.encoding, term.entry) for term in terms], axis=0)
+        return Fitted(kernel, grams, spreads, float(encoding), float(entry))
 
-    def _term(self, call: Call, split: int) -> Fitted:
+    def _term(self, split: int, call: Call, curved: bool) -> Fitted:
+        """The least recently used make room. Two threads may fit one term, with the same result."""
+        key = split, call, curved
         with self._lock:
-            term = self._kept.pop((split, call), None)
-            if term is not None:
-                self._kept[split, call] = term
-                return term
-        started, records = time.monotonic(), self.round.splits[split]
-        choice = replace(self.options.kernel, expression=call.spelled())
-        training = records.training
-        if call.name == "linear":  # in a sum, it leaves text and sequences to the other terms
-            table = tuple(column for column in training.columns if column.kind in TABLE_KINDS)
-            training = replace(training, columns=table)
-        kernel, gram = choice.fit_view(training, learning=True)
-        seconds, spread = time.monotonic() - started, gram.spread()
-        grams = [gram, *map(kernel.bind, records.held_out)]
-        term = Fitted(kernel, grams, [spread if 1e-9 < spread < math.inf else 1.0], seconds)
+            term = self._kept.get(key)
+        if term is None:
+            term = self._fit_term(self.round.splits[split], call, curved)
         with self._lock:
-            self._kept[split, call] = term
-            while sum(map(_bytes, self._kept.values())) > self.options.memory:
+            self._kept.pop(key, None)
+            self._kept[key] = term
+            while sum(kept.size for kept in self._kept.values()) > self.options.memory:
                 del self._kept[next(iter(self._kept))]
         return term
 
+    def _fit_term(self, split: Split, call: Call, curved: bool) -> Fitted:
+        started, training = time.monotonic(), split.training
+        if call.name == "linear":  # in a sum, it leaves text and sequences to the other terms
+            table = tuple(column for column in training.columns if column.kind in TABLE_KINDS)
+            training = replace(training, columns=table)
+        choice = replace(self.options.kernel, expression=call.spelled())
+        kernel, gram = choice.fit_view(training, learning=True)
+        encoding, spread = time.monotonic() - started, gram.spread()
+        spreads = [spread if 1e-9 < spread < math.inf else 1.0]
+        entry = entry_seconds(gram) if curved or gram.product_cost == math.inf else 0.0
 
-def _bytes(term: Fitted) -> float:
-    costs = (gram.product_cost for gram in term.grams)
-    return _BYTES_PER_NANOSECOND * sum(min(cost, 1e8) for cost in costs)
+        size = entry_bytes(gram) * len(gram) * (len(gram) + sum(map(len, split.held_out)))
+        roomy = size * _STORED_AT_LEAST * len(self.round.splits) <= self.options.memory
+        if curved and roomy and gram.entry_cost > _WORTH_STORING:
+            return Fitted(kernel, _stored(kernel, split, size), spreads, encoding, entry, size)
+        grams = [gram, *map(kernel.bind, split.held_out)]
+        costs = sum(min(each.product_cost, 1e8) for each in grams)
+        return Fitted(kernel, grams, spreads, encoding, entry, _BYTES_PER_NANOSECOND * costs)
+
+
+def _stored(kernel: Kernel, split: Split, size: int) -> list[Gram]:
+    """With the training records' rows computed, other weights and gammas cost only arithmetic."""
+    parts = [split.training, *split.held_out]
+    store = RowStore(kernel.bind(Records.concatenate(parts)), size)
+    places = np.split(np.arange(len(store.gram)), np.cumsum(list(map(len, parts)))[:-1])
+    store.fetch(places[0])
+    return [CachedGram(store, rows) for rows in places]

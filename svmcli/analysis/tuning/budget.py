@@ -20,8 +20,9 @@ _CAUTION = 1.2  # forecasts are multiplied by this
 class Budget:
     seconds: float  # infinite when only the trials are counted
     started: float  # by time.monotonic
-    records: int  # of the final fit, as are the next two
+    records: int  # of the final fit, as are the next three
     memory: int
+    validation: int
     refits: int
 
     @property
@@ -42,7 +43,9 @@ class Budget:
 
     def final_seconds(self, score: Score) -> float:
         threads = parallel.thread_count()
-        return _CAUTION * score.work.seconds(self.records, self.memory, threads, self.refits)
+        return _CAUTION * score.work.seconds(
+            self.records, self.memory, self.validation, self.refits, threads
+        )
 
     def affords(self, score: Score) -> bool:
         # The search stops just as the time left meets the leader's forecast, which must stay in.
@@ -56,7 +59,8 @@ class Budget:
 
     def round_seconds(self, leader: Score, round: Round) -> float:
         """For the leader and a few others, each along a short path of C."""
-        each = len(round.splits) * leader.work.seconds(round.size, self.memory, refits=2)
+        splits = len(round.splits)
+        each = splits * leader.work.seconds(round.size, self.memory, round.held_out // splits, 2)
         return _CAUTION * each * max(1, 3 / parallel.thread_count())
 
     def for_round(self, leader: Score, later: list[Round]) -> float:

@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from svmcli.analysis.tuning.candidates import Call, call
 from svmcli.features.alphabets import LETTERS, infer_alphabet
 from svmcli.kernels.defaults import median_length, spectrum_length

@@ -85,11 +85,17 @@ def _follow_path(bench: Bench, trial: Trial, split: int) -> _Path:
         path.append(replace(trainer, C=cost).fit(starts=path[-1] if path else None))
         solving.append(time.monotonic() - started)
     decisions = np.split(_decisions(fitted, [fit for fits in path for fit in fits]), len(costs), 1)
+    # A cold start is what the final fit will have; and the plan's own time is in the entries.
+    solving = [max(solving[0], seconds) + preparing * (not fitted.entry) for seconds in solving]
     work = [
-        Work.measured(trainer, fits, fitted.seconds, preparing, max(solving[0], seconds))
+        Work(len(records), fitted.encoding, seconds, fitted.entry, _support(fits) / len(records))
         for fits, seconds in zip(path, solving, strict=True)
     ]
     return _Path(trial.candidate.expression(fitted.spreads), trainer.scheme, costs, decisions, work)
+
+
+def _support(fits: list[Fit]) -> int:
+    return len(np.unique(np.concatenate([fit.support for fit in fits])))
 
 
 def _decisions(fitted: Fitted, fits: list[Fit]) -> Floats:

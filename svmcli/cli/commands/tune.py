@@ -113,6 +113,7 @@ def tune(
             started,
             len(kept),
             options.memory,
+            len(held_out or ()),
             0 if validation else options.folds,
         )
         scored = held_out and usable_validation(held_out, sorted(set(kept.labels or ())))
