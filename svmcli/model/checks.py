@@ -8,7 +8,7 @@ from svmcli.model.model import Model
 from svmcli.records import Column, Kind, Records
 from svmcli.sparse import Sparse
 
-_SCHEMES = ("binary", "one-class", "ovr", "ovo", "ovo-libsvm", "dag", "ecoc", "crammer-singer")
+SCHEMES = ("binary", "one-class", "ovr", "ovo", "ovo-libsvm", "dag", "ecoc", "crammer-singer")
 _SUMMARY = {"records", "class_counts", "median_length", "unknown_features", "held_out"}
 
 
@@ -33,7 +33,7 @@ def check_model(model: Model) -> Model:
         "classes",
         all(type(name) is str for name in model.classes),
         model.coding.code.shape == (len(set(model.classes)), machines) and machines > 0,
-        model.scheme in _SCHEMES and model.decide in ("score", "probability"),
+        model.scheme in SCHEMES and model.decide in ("score", "probability"),
     )
     _require(
         "support vectors",
