@@ -1,5 +1,6 @@
 """Support vector machines for DNA, text and tables."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +14,4 @@ def __getattr__(name: str) -> object:
     """The interface needs NumPy, which `svm --help` must not wait for."""
     if name not in __all__:
         raise AttributeError(f"module 'svmcli' has no attribute {name!r}")
-    from svmcli import api
-
-    return getattr(api, name)
+    return getattr(import_module("svmcli.api"), name)

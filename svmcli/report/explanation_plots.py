@@ -61,7 +61,7 @@ def plot_explanations(path: str, explanations: list[Explanation]) -> None:
     explanations = _first(explanations, "records")
     as_letters = all(map(_is_short_sequence, explanations))
     longest = max(len(each.parts) for each in explanations)
-    width, height = (5, 0.8 + 0.18 * min(_MOST_BARS, longest))
+    width, height = (5.0, 0.8 + 0.18 * min(_MOST_BARS, longest))
     if as_letters:
         width, height = min(40, max(5, 1 + 0.08 * longest)), 1.5
     with picture(path, width, height * len(explanations)) as figure:

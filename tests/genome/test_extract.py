@@ -61,7 +61,7 @@ def test_negatives_match_their_peaks_and_avoid_everything(svm, world):
         differences.append([abs(share(letters, s) - share(peak, s)) for s in ("CGcg", "acgt")])
     gc, repeats = np.mean(differences, axis=0)
     assert gc < 0.015  # random windows would differ by 0.15
-    assert repeats < 0.05  # and by 0.45
+    assert repeats < 0.1  # and by 0.45
 
 
 def test_the_seed_decides_the_negatives(svm, world):

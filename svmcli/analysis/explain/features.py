@@ -164,15 +164,15 @@ def _ranges(records: Records) -> dict[tuple[str, int], str]:
     numbers: dict[str, tuple[Indices, Floats]] = {}
     for column in records.columns:
         if column.kind is Kind.NUMERIC:
-            rows = np.flatnonzero(~np.isnan(column.values))
-            numbers[column.name] = rows, column.values[rows]
+            known = np.flatnonzero(~np.isnan(column.values))
+            numbers[column.name] = known, column.values[known]
         elif column.kind is Kind.VECTOR:
             indices, places = np.unique(column.values.columns, return_inverse=True)
             by_index = replace(
                 column.values, columns=places.astype(np.int32), width=len(indices)
             ).transposed
             numbers |= {str(index): by_index.row(at) for at, index in enumerate(indices.tolist())}
-    names = {}
+    names: dict[tuple[str, int], str] = {}
     for name, (rows, values) in numbers.items():
         if len(np.unique(values)) <= 3:
             labels = [f"{name}={value:.6g}" for value in values.tolist()]

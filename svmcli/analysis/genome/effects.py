@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,5 +63,5 @@ def _score(shared: tuple[Scorer, str], batch: _Batch) -> tuple[int, bytes]:
         list(column) for column in list(zip(*batch.alleles, strict=True))[:5]
     )
     positions = np.array([whole_number(text) for text in written], np.float64)
-    columns = [names, positions, *fields, scores, scores[:, 1] - scores[:, 0]]
+    columns: list[Any] = [names, positions, *fields, scores, scores[:, 1] - scores[:, 0]]
     return len(scores), format_rows(COLUMNS, columns, to)

@@ -12,7 +12,7 @@ from svmcli.errors import DataError, UsageError
 from svmcli.io.output import output_format
 from svmcli.io.sources import source_name
 from svmcli.report.messages import remark
-from svmcli.report.tables import Table
+from svmcli.report.tables import Cell, Table
 
 if TYPE_CHECKING:
     from svmcli.analysis.genome.extraction import Example
@@ -96,7 +96,7 @@ def extract(
 
 
 def _composition(examples: list[Example]) -> Table:
-    rows = []
+    rows: list[list[Cell]] = []
     for label in dict.fromkeys(example.label for example in examples):
         sequences = [example.sequence for example in examples if example.label == label]
         letters = "".join(sequences)
