@@ -1,7 +1,7 @@
 """Kernel k-means: minimises the records' squared distances to their clusters' means.
 
-Many starts are tried in the leading principal components, where a step costs almost nothing. The
-best is then refined under the kernel itself, multiplying only by the records that moved.
+Many starts are tried on a sample in the leading principal components, where a step costs almost
+nothing. The best is refined under the kernel itself, multiplying only by the records that moved.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ from svmcli.analysis.products import Products
 from svmcli.arrays import Floats, Indices
 from svmcli.errors import DataError, warn
 
-_STARTS = 30
+_STARTS = 50
+_SAMPLE = 3000  # records, and ten more for each cluster
 _STEPS_OF_A_START, _MOST_STEPS = 40, 500
 
 
@@ -34,21 +35,10 @@ def k_means(products: Products, count: int, random: np.random.Generator) -> Clus
         raise DataError(f"{len(products)} records cannot make {count} clusters; lower --clusters")
     components = principal_components(products, count + 8, random, tol=1e-3)
     points = components.coordinates
-    lengths = (points**2).sum(axis=1)
-
-    def attempt(own_random: np.random.Generator) -> tuple[Indices, Floats, bool]:
-        start = _spread_start(points, count, own_random)
-        result = _settle(
-            lambda v: points @ (points.T @ v), lengths, start, count, _STEPS_OF_A_START
-        )
-        advance(1)
-        return result
-
-    with progress.task("Clustering", _STARTS + 1) as advance:
-        attempts = parallel.each(attempt, random.spawn(_STARTS))
-        best = min(attempts, key=lambda result: result[1].sum())[0]
+    with progress.task("Clustering"):
+        start = _best_start(points, count, random)
         clusters, squares, settled = _settle(
-            products.times, products.diagonal, best, count, _MOST_STEPS
+            products.times, products.diagonal, start, count, _MOST_STEPS
         )
     if not settled:
         warn("the clusters did not settle, as can happen under an indefinite kernel")
@@ -59,6 +49,31 @@ def k_means(products: Products, count: int, random: np.random.Generator) -> Clus
     squares = np.where(squares > 1e-12 * np.abs(products.diagonal), squares, 0)
     explained = 1 - squares.sum() / max(components.total, components.squares.sum())
     return Clustering(numbers[clusters], np.sqrt(squares), float(explained), points)
+
+
+def _best_start(points: Floats, count: int, random: np.random.Generator) -> Indices:
+    sample = points[random.permutation(len(points))[: _SAMPLE + 10 * count]]
+    variances = (points**2).sum(axis=0)
+
+    def settled(points: Floats, start: Indices) -> tuple[Indices, Floats, bool]:
+        lengths = (points**2).sum(axis=1)
+        return _settle(lambda v: points @ (points.T @ v), lengths, start, count, _STEPS_OF_A_START)
+
+    def attempt(random: np.random.Generator) -> tuple[Indices, Floats, bool]:
+        axes = _some_axes(variances, count, random)
+        return settled(sample, _spread_start(sample[:, axes], count, random))
+
+    best = min(parallel.each(attempt, random.spawn(_STARTS)), key=lambda found: found[1].sum())[0]
+    centres = np.array([sample[best == cluster].mean(axis=0) for cluster in np.unique(best)])
+    return settled(points, ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1))[0]
+
+
+def _some_axes(squares: Floats, count: int, random: np.random.Generator) -> Indices:
+    """All, or only as many as the means can span. Starts on a few find splits, such as of two
+    rings, that the other axes would drown."""
+    if len(squares) < count or random.random() < 0.5:
+        return np.arange(len(squares))
+    return random.choice(len(squares), count - 1, replace=False, p=squares / squares.sum())
 
 
 def _spread_start(points: Floats, count: int, random: np.random.Generator) -> Indices:

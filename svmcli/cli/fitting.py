@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from svmcli.cli.kernel_options import KERNEL
@@ -35,7 +34,6 @@ def fitted(
     """
     from svmcli.analysis.tally import Tally
     from svmcli.io.reading import read_records
-    from svmcli.kernels.defaults import default_expression
     from svmcli.kernels.vector import Curved
 
     if model_path:
@@ -47,8 +45,7 @@ def fitted(
         gram = kernel.bind(records)
     else:
         records = read_records(paths, reading, labels="optional", wanted=choice.wanted())
-        if explicit and choice.named() is None:
-            choice = replace(choice, expression=default_expression(records, explicit=True))
+        choice = choice.explicit_for(records) if explicit else choice
         kernel, gram = choice.fit(records, learning=False)
     Tally.of(records, gram.coverage).warn()
     return records, kernel, gram

@@ -41,6 +41,12 @@ class KernelChoice:
         kernel = self.named()
         return {} if kernel is None else kernel.wanted()
 
+    def explicit_for(self, records: Records) -> KernelChoice:
+        """If the columns are to decide, their default features rather than their best kernel."""
+        if self.named() is not None:
+            return self
+        return replace(self, expression=default_expression(records, explicit=True))
+
     def fit(self, records: Records, *, learning: bool) -> tuple[Kernel, Gram]:
         kernel, gram = self.fit_view(records, learning=learning)
         warn_of_unread(records, kernel.columns_read())

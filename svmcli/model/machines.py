@@ -22,8 +22,6 @@ from svmcli.progress import Advance
 from svmcli.solvers.plan import Plan, make_plan
 from svmcli.sparse import Sparse
 
-DEFAULT_NU = 0.1
-
 Result = TypeVar("Result")
 
 
@@ -53,7 +51,7 @@ class Trainer:
         if self.options.multiclass == "crammer-singer":
             assert self.C is not None
             costs = self.C * self.weights * (1 if included is None else included)
-            fits = joint_machines(self.plan.gram, self.targets, costs, starts, self.options.tol)
+            fits = joint_machines(self.plan, self.targets, costs, starts, self.options.tol)
             advance(len(fits))
             return fits
 
@@ -105,9 +103,10 @@ class Trainer:
         self, plan: Plan, signs: Floats, rows: Indices, start: Floats | None, whole: bool
     ) -> Fit:
         """`start` holds β, or w under the L1 penalty."""
-        weights, nu, tol = self.weights[rows], self.options.nu, self.options.tol
+        weights, nu, tol = self.weights[rows], self.options.resolved_nu, self.options.tol
         if self.options.one_class:
-            return formulations.one_class_machine(plan, weights, nu or DEFAULT_NU, tol)
+            assert nu is not None
+            return formulations.one_class_machine(plan, weights, nu, tol)
         if not ((signs > 0).any() and (signs < 0).any()):
             return Fit.constant(float(np.sign(signs.sum())))
         if nu is not None:

@@ -11,6 +11,7 @@ from svmcli.errors import UsageError
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.choice import KernelChoice
 
+DEFAULT_NU = 0.1
 CHOICES = {
     "multiclass": (None, "ovr", "ovo", "dag", "ecoc", "crammer-singer"),
     "calibration": (None, "sigmoid", "none"),
@@ -49,6 +50,8 @@ class TrainingOptions:
         _refuse_any(self._out_of_range() | self._conflicts())
         if (kernel := self.kernel.named()) is not None:
             self.check_kernel(kernel)
+        elif self.kernel.flags.get("weighting") == "nb":
+            self._check_two_sided()
 
     @property
     def calibrates(self) -> bool:
@@ -56,16 +59,23 @@ class TrainingOptions:
             return not (self.raw or self.one_class)
         return self.calibration != "none"
 
+    @property
+    def resolved_nu(self) -> float | None:
+        return DEFAULT_NU if self.one_class and self.nu is None else self.nu
+
     def check_kernel(self, kernel: Kernel) -> None:
-        joint = self.multiclass == "crammer-singer"
         _refuse_any({
             f"--solver coordinate needs explicit features, which {kernel} lacks":
                 self.solver == "coordinate" and not kernel.explicit,
             f"--penalty l1 needs a linear model on explicit features, which {kernel} lacks":
                 self.penalty == "l1" and not kernel.explicit,
-            'weighting="nb" needs two classes for each machine':
-                kernel.uses_labels and (self.one_class or joint),
         })  # fmt: skip
+        if kernel.uses_labels:
+            self._check_two_sided()
+
+    def _check_two_sided(self) -> None:
+        if self.one_class or self.multiclass == "crammer-singer":
+            raise UsageError('weighting="nb" needs two classes for each machine')
 
     def _out_of_range(self) -> dict[str, bool]:
         weights = self.class_weight.values() if isinstance(self.class_weight, Mapping) else ()

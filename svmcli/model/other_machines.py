@@ -10,6 +10,7 @@ from svmcli.arrays import Floats, Indices
 from svmcli.kernels.gram import Gram
 from svmcli.model.formulations import Fit
 from svmcli.solvers.joint import solve_joint
+from svmcli.solvers.plan import Plan
 from svmcli.solvers.sparse_linear import first_useful_cost, solve_sparse
 
 _ABOVE_EMPTY = 20  # automatic C is at least so many times the C that leaves no weight
@@ -44,16 +45,16 @@ def l1_cost(gram: Gram, targets: Indices, weights: Floats, usual: float) -> floa
 
 
 def joint_machines(
-    gram: Gram, targets: Indices, costs: Floats, starts: Sequence[Fit] | None, tol: float
+    plan: Plan, targets: Indices, costs: Floats, starts: Sequence[Fit] | None, tol: float
 ) -> list[Fit]:
     """One for each class, whose objectives add up to the problem's; for two, their difference."""
     classes = int(targets.max()) + 1
-    start = np.zeros((classes, len(gram)))
+    start = np.zeros((classes, len(targets)))
     for row, fit in zip(start, starts or (), strict=False):
         row[fit.support] = fit.beta
     if classes == 2:
         start = start[0] * [[-0.5], [0.5]]
-    solution = solve_joint(gram, targets, costs, start, tol)
+    solution = solve_joint(plan, targets, costs, start, tol)
 
     beta, scores = solution.beta, solution.scores
     own = np.arange(classes)[:, None] == targets

@@ -91,6 +91,8 @@ def _error_correcting_code(classes: int, seed: int) -> Array:
         return (2 * (splits >> np.arange(classes)[:, None] & 1) - 1).astype(np.int8)
     random = np.random.default_rng(seed)
     halves = np.where(np.arange(classes) % 2, 1.0, -1.0)
-    splits = np.tile(halves[:, None], int(np.ceil(10 * np.log2(classes))))
-    codes = [random.permuted(splits, axis=0) for _ in range(50)]
+    machines = int(np.ceil(10 * np.log2(classes)))
+    drawn = random.permuted(np.tile(halves[:, None], 20 * machines), axis=0)
+    splits = np.unique(drawn * drawn[0], axis=1)  # a split and its mirror image are one machine
+    codes = [random.choice(splits, machines, replace=False, axis=1) for _ in range(50)]
     return min(codes, key=lambda code: np.triu(code @ code.T, 1).max()).astype(np.int8)

@@ -46,8 +46,9 @@ def train(
     """
     records = labelling.usable(records, options)
     classes = class_names(records, options)
+    choice = options.kernel.explicit_for(records) if options.penalty == "l1" else options.kernel
     with progress.task("Encoding the records"):
-        kernel, gram = options.kernel.fit(records, learning=not options.raw)
+        kernel, gram = choice.fit(records, learning=not options.raw)
     options.check_kernel(kernel)
     if not (is_fold and gram.coverage.known.any()):
         _warn_of_featureless(records, gram)

@@ -83,15 +83,22 @@ def _machine_facts(model: Model) -> list[Fact]:
     return [
         ("kernel", str(model.kernel)),
         ("C", model.C),
-        ("nu", model.options.nu),
+        ("nu", model.options.resolved_nu),
         ("machines", f"{len(machines)} ({model.scheme})" if len(model.classes) > 2 else None),
         ("solver", ", ".join(sorted({machine.solver for machine in machines}))),
         ("support vectors", len(model.support.ids)),
+        ("features used", _features_used(model)),
         ("margin", _span(margins)),
         ("converged", f"no ({stuck} of {len(machines)} stopped early)" if stuck else "yes"),
         ("probabilities", _calibration(model)),
         ("held-out accuracy", held_out and f"{shown(held_out['accuracy'])} of {held_out['n']}"),
     ]
+
+
+def _features_used(model: Model) -> str | None:
+    if model.options.penalty != "l1" or model.weights is None:
+        return None
+    return f"{model.weights.any(axis=1).sum()} of {len(model.weights)}"
 
 
 def _span(values: list[float]) -> str | None:

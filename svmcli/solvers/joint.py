@@ -5,11 +5,14 @@
 
 The added 1 gives class m the bias Σ_i β[m, i], which is penalised like a weight. As in SMO, each
 round optimises the worst violators on their own block of K, then updates every gradient at once.
+Many sparse features are first swept with the weights kept, as in coordinate descent.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from math import inf
 
 import numpy as np
@@ -18,9 +21,11 @@ from svmcli import parallel
 from svmcli.arrays import Floats, Indices, Mask
 from svmcli.kernels.gram import Gram, check_finite
 from svmcli.solvers import _joint
+from svmcli.solvers.plan import Plan
 from svmcli.sparse import Sparse
 
 _WORK_AT_ONCE = 200_000_000  # gradients updated
+_MOST_SWEEPS = 100
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,14 @@ class JointSolution:
 
 @np.errstate(over="ignore", invalid="ignore")
 def solve_joint(
-    gram: Gram, targets: Indices, costs: Floats, start: Floats, tol: float
+    plan: Plan, targets: Indices, costs: Floats, start: Floats, tol: float
 ) -> JointSolution:
     """A record that costs nothing takes no part. `start` may be a neighbouring problem's answer."""
-    own = np.arange(len(start))[:, None] == targets
+    gram, own = plan.gram, np.arange(len(start))[:, None] == targets
     upper, taken = own * costs, (start * own).sum(axis=0)
     beta = np.minimum(upper, start * np.minimum(1, costs / np.maximum(taken, 1e-300)))
+    if plan.solver == "coordinate" and (features := gram.features) is not None:
+        beta = _sweep(features, targets, beta.T.copy(), upper.T.copy(), tol).T.copy()
     gradient = _products(gram, np.arange(len(gram)), beta) - own
     size = 1024 if gram.product_cost < inf else 512
     work_left = 100 * _WORK_AT_ONCE + 200_000 * beta.size
@@ -53,12 +60,32 @@ def solve_joint(
         part = gram.take(working)
         block = np.ascontiguousarray(part.tiled_block(part) + 1, np.float64)
         check_finite(block)
-        moved, slopes, bounds = (array.take(working, axis=1) for array in (beta, gradient, upper))
+        moved, bounds, slopes = beta.T[working], upper.T[working], gradient.take(working, axis=1)
         target = max(0.9 * tol, gap / 10)
-        work = _joint.optimise(block, moved, slopes, bounds, target, _WORK_AT_ONCE)
+        work = _joint.on_block(block, moved, bounds, slopes, target, _WORK_AT_ONCE)
         work_left -= work + 10 * size**2
-        gradient += _products(gram, working, moved - beta[:, working])
-        beta[:, working] = moved
+        gradient += _products(gram, working, moved.T - beta[:, working])
+        beta[:, working] = moved.T
+
+
+def _sweep(features: Sparse, targets: Indices, beta: Floats, upper: Floats, tol: float) -> Floats:
+    """β, with a row for each record, near the optimum."""
+    weights = np.ascontiguousarray(Sparse.from_dense(beta.T).times_sparse(features).T)
+    biases, order = beta.sum(axis=0), np.flatnonzero(upper.any(axis=1))
+    sweep = partial(_joint.on_features, features, targets, beta, upper, weights, biases)
+    seeds, target = count(), 0.5
+    for _ in range(_MOST_SWEEPS):
+        parallel.checkpoint()
+        worst, moved = sweep(order, next(seeds), target)
+        if worst < tol and target <= tol:
+            break
+        # Near duplicates undo each other's steps, so those that moved get many more.
+        visits_left = 2 * len(order)
+        while moved and visits_left > 0:
+            visits_left -= moved + 10
+            _, moved = sweep(order[:moved], next(seeds), target)
+        target = max(0.9 * tol, min(target, worst / 4))
+    return beta
 
 
 def _working_set(violations: Floats, free: Mask, last: Indices, size: int) -> Indices:

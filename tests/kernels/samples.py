@@ -70,6 +70,14 @@ def mixed(random, count):
     return Records(parts[0].ids, tuple(column for part in parts for column in part.columns))
 
 
+def graph_file(folder, arrows, start="S", terminal="T"):
+    """Writes a graph, and returns the expression that names it."""
+    tables = (f'[[arrow]]\nfrom = "{a}"\nto = "{b}"\nkernel = "{k}"\n' for a, b, k in arrows)
+    path = folder / "graph.toml"
+    path.write_text(f'start = "{start}"\nterminal = "{terminal}"\n' + "".join(tables))
+    return f"graph('{path}')"
+
+
 def fit(expression, records, learning=False):
     return KernelChoice(expression).fit(records, learning=learning)
 
