@@ -34,6 +34,8 @@ class Dialect:
 def first_lines(text: str) -> list[str]:
     """A sample of a block's lines. Those of a quoted cell are joined by a carriage return."""
     start = text[: text.find("\n", 1 << 16) + 1 or None]
+    if len(start) > 1 << 20 and start.count("\n") > 5:  # the rest say as much as one huge line
+        start = start[: start.rfind("\n", 0, -1) + 1]
     start = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\r"), start)
     return start[:-1].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
 

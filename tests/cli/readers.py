@@ -1,15 +1,19 @@
 """Every command that reads records, so that one test of an input can go through them all."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-LEARNING = ["train --folds 2", "evaluate --folds 2 --calibration none --to json", "tune --trials 1"]
+LEARNING = [
+    "train --folds 2",
+    "evaluate --folds 2 --calibration none --to json",
+    "tune --trials 1 --grid C=1 --folds 2",
+]
 LOOKING = ["featurize", "kernel", "embed", "cluster"]
 SCORING = ["predict -m MODEL", "evaluate -m MODEL --to json", "explain -m MODEL"]
-LEARNING, SCORING = LEARNING[:2], SCORING[:2]
 
 EVERY = LEARNING + LOOKING + SCORING
 FITTING = LEARNING + LOOKING
@@ -38,7 +42,9 @@ class Reader:
     def _call(self, kind, arguments, **settings):
         model = getattr(self.trained, kind).model
         words = [model if word == "MODEL" else word for word in self.line.split()]
-        return self.svm(*words, *arguments, "-o", "out", "--threads", 1, **settings)
+        run = self.svm(*words, *arguments, "-o", "out", "--threads", 1, **settings)
+        # What explain says of a model is not about the input.
+        return replace(run, err=re.sub(".*the model is not linear.*\n", "", run.err))
 
     def run(self, kind, *arguments, **settings):
         """A run that succeeds on data of that kind, with its output file in place of stdout."""

@@ -108,7 +108,8 @@ REFUSED = {
 def test_every_command_that_reads_records_is_tested():
     parameters = {name: group.get_command(None, name).params for name in COMMANDS}
     reading = {name for name, own in parameters.items() if "delimiter" in [p.name for p in own]}
-    assert reading - {"inspect", "explain", "tune"} == {line.split()[0] for line in EVERY}
+    # inspect reads records only to draw them, and by the same call as `evaluate -m`.
+    assert reading - {"inspect"} == {line.split()[0] for line in EVERY}
 
 
 @readers(EVERY)

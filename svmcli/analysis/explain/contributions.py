@@ -10,6 +10,7 @@ import numpy as np
 from svmcli.analysis.explain.exact import ExactExplainer, is_linear
 from svmcli.analysis.explain.parts import Explanation
 from svmcli.analysis.explain.removal import RemovalExplainer
+from svmcli.analysis.tally import Tally
 from svmcli.analysis.terms import terms_of
 from svmcli.arrays import spans
 from svmcli.model.model import Model
@@ -23,6 +24,7 @@ class Explainer:
 
     def __init__(self, model: Model, target: int | None) -> None:
         self.model, self.target, terms = model, target, terms_of(model)
+        self.tally = Tally()
         self.exact = all(map(is_linear, terms))
         self._method = ExactExplainer(model, terms) if self.exact else RemovalExplainer(model)
 
@@ -33,6 +35,7 @@ class Explainer:
 
     def _explain(self, records: Records) -> Iterator[Explanation]:
         predictions = self.model.predict(records)
+        self.tally.add(Tally.of(records, predictions.coverage))
         targets = predictions.chosen if self.target is None else np.full(len(records), self.target)
         texts = [c for c in records.columns if c.kind in (Kind.SEQUENCE, Kind.TEXT)]
         for row, parts in enumerate(self._method.parts(records, targets)):

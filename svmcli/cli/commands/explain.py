@@ -237,6 +237,7 @@ def _records(
             else:
                 stream.write(result.rows(as_columns(group), to, first))
             advance(len(group))
+        explainer.tally.warn()
         if not drawn:
             stream.write(result.rows(as_columns([]), to))
         if result.plot:
