@@ -63,7 +63,7 @@ class Positional(SequenceKernel):
         return Trie(self.learned["trie"])
 
     @property
-    def _tilings(self) -> int:
+    def tilings(self) -> int:
         return 1 if self.width == 1 else 2
 
     def _walk(self, trie: Trie, records: Records) -> tuple[Trie, Sparse]:
@@ -75,14 +75,15 @@ class Positional(SequenceKernel):
         found = []
         for values in strands:
             stream = alphabets.encode(values, str(self.alphabet), records.ids)
-            for tiling in range(self._tilings):
-                trie, leaves = trie.walk(stream, self.k, self._roots(stream, tiling))
+            for tiling in range(self.tilings):
+                trie, leaves = trie.walk(stream, self.k, self.roots(stream, tiling))
                 found.append(leaves)
         leaves = np.stack(found, axis=1).ravel()
         matrix = Sparse(stream.offsets * len(found), leaves, np.ones(len(leaves)), len(trie))
         return trie, matrix.keep(leaves >= 0)
 
-    def _roots(self, stream: Stream, tiling: int) -> Indices:
+    def roots(self, stream: Stream, tiling: int) -> Indices:
+        """The trie's root for each letter of the stream: the number of its window."""
         origins = {
             "start": 0 * stream.lengths,
             "center": stream.lengths // 2,
@@ -94,7 +95,7 @@ class Positional(SequenceKernel):
         return (2 * zigzag + tiling).astype(np.int32)
 
     def _gram(self, known: Trie, extended: Trie, leaves: Sparse) -> Gram:
-        points, unit = self.k - extended.depths + 1, 2 / (self.k * (self.k + 1) * self._tilings)
+        points, unit = self.k - extended.depths + 1, 2 / (self.k * (self.k + 1) * self.tilings)
         squares, weighed = [np.empty(0)], unit * points.astype(np.float64)
         for span in spans(len(leaves), _RECORDS_AT_ONCE):
             counts = extended.count(leaves.columns, leaves.offsets[span.start : span.stop + 1])

@@ -5,18 +5,23 @@ from pathlib import Path
 
 import pytest
 
-from svmcli.analysis.genome import scanning, scorer
+from svmcli.analysis.genome import scanning, sliding
+from svmcli.analysis.terms import terms_of
+from svmcli.cli.paths import load_model
 
 SLIDING = [
     "gkm(l=8, k=6)",
     'gkm(l=9, k=5, estimator="counts", strand="forward")',
     "gkm(l=4, k=3, d=1, normalize=false)",
     "mismatch(k=5)",
+    'positional(k=5, width=7, strand="both", anchor="center")',
+    'positional(k=2, width=200, anchor="end", normalize=false)',
     "2 * gkm(l=8, k=6) + 0.5 * positional(k=3) + spectrum(k=2)",
 ]
 OTHERS = [
     "gkm(l=8, k=6, half_life=20)",
     "gkm(l=13, k=9)",
+    "positional(k=12)",
     'spectrum(k=4, strand="both")',
     "rbf(gkm(l=6, k=4) + positional(k=2))",
 ]
@@ -30,8 +35,6 @@ def rows(text):
 @pytest.mark.parametrize("kernel", SLIDING + OTHERS)
 def test_scan_equals_predict(svm, world, trained, predicted, monkeypatch, kernel):
     monkeypatch.setattr(scanning, "_BASES_AT_ONCE", 700)
-    slid, slide = [], scorer.slide
-    monkeypatch.setattr(scorer, "slide", lambda *arguments: slid.append(1) or slide(*arguments))
     sequence, model = world.chromosomes["chrM"], trained(kernel)
     for window, step in [(80, 23), (151, 30)]:
         starts = range(0, len(sequence) - window + 1, step)
@@ -41,7 +44,8 @@ def test_scan_equals_predict(svm, world, trained, predicted, monkeypatch, kernel
         assert [row[:3] for row in found] == [("chrM", at, at + step) for at in firsts]
         expected = predicted(model, [sequence[at : at + window] for at in starts])
         assert [row[3] for row in found] == pytest.approx(expected, rel=2e-5, abs=1e-7)
-    assert bool(slid) == (kernel in SLIDING)
+    sliders = [sliding.slider_for(term, 80) for term in terms_of(load_model(str(model)))]
+    assert any(sliders) == (kernel in SLIDING)
 
 
 @pytest.mark.parametrize("window", [1, 7, 8, 9, 72, 73])

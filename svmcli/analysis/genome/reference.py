@@ -128,10 +128,18 @@ class _Unpacker:
         return os.pread(self.spool.fileno(), end - start, self.starts[name] + start).decode()
 
     def _add_fasta(self, block: Block) -> None:
-        letters = block.text.encode().translate(None, _BLANKS)
-        if self.starts and not letters.translate(None, _LETTERS):
-            self.spool.write(letters)
-            return
+        text, number = block
+        for part in re.split("\n(?=>)", text) if ">" in text else [text]:
+            first, _, rest = part.partition("\n")
+            letters = rest.encode().translate(None, _BLANKS)
+            self._add_lines(Block(first, number))
+            if self.starts and not letters.translate(None, _LETTERS):
+                self.spool.write(letters)  # nearly all of a genome, and far quicker than by line
+            else:
+                self._add_lines(Block(rest, number + 1))
+            number += part.count("\n") + 1
+
+    def _add_lines(self, block: Block) -> None:
         for number, line in enumerate(block.text.replace("\ufeff", "").split("\n"), block.line):
             line = line.strip()
             if line.startswith(">"):

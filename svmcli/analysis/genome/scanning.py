@@ -148,7 +148,7 @@ def _score(scan: Scan, stretch: Stretch) -> Track:
         starts = starts[2 * inside <= window]
     if not len(starts):
         return Track(stretch.chromosome, starts, np.empty(0), count)
-    decisions = scorer.along(stretch.chromosome, sequence, starts, scan.step)
+    decisions = scorer.along(stretch.chromosome, sequence, starts)
     scores = scorer.scores(decisions)
     kept = np.ones(len(starts), np.bool_)
     if scan.min_score is not None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcli.analysis.genome.sliding import can_slide, slide
+from svmcli.analysis.genome.sliding import Slider, slider_for
 from svmcli.analysis.terms import Term, class_index, terms_of
 from svmcli.arrays import Floats, Indices, spans
 from svmcli.errors import DataError, UsageError, listing
@@ -39,21 +39,19 @@ class Scorer:
         return "X" if "protein" in used else "N"
 
     @cached_property
-    def _terms(self) -> list[Term]:
-        return terms_of(self.model)
+    def _terms(self) -> list[tuple[Term, Slider | None]]:
+        return [(term, slider_for(term, self.window)) for term in terms_of(self.model)]
 
     def cleaned(self, letters: str) -> str:
         """In capitals, with gaps and masks as unknown letters."""
         return letters.upper().translate(str.maketrans("X-.*", self.unknown * 4))
 
-    def along(self, name: str, sequence: str, starts: Indices, step: int) -> Floats:
+    def along(self, name: str, sequence: str, starts: Indices) -> Floats:
         """The machines' decision values at the windows of `sequence` that begin at `starts`."""
         decisions, others = np.tile(self.model.biases, (len(starts), 1)), []
-        for term in self._terms:
-            if 2 * step <= self.window and can_slide(
-                term, self.window
-            ):  # else too little is shared
-                decisions += slide(term, name, sequence, starts, self.window)
+        for term, slider in self._terms:
+            if slider:
+                decisions += slider.decisions(name, sequence, starts)
             else:
                 others.append(term)
         for span in spans(len(starts) if others else 0, _LETTERS_AT_ONCE // self.window + 1):

@@ -127,16 +127,25 @@ def explain(
         raise UsageError("--motifs come from the model alone, and take no input or --top")
     if paths:
         result.format(*ROW_FORMATS)
-        _records(load_model(model_path), paths, reading, class_name, top, result)
+        _records(_explicable(model_path), paths, reading, class_name, top, result)
         return
     READING.refuse("without an input")
     result.format(*ROW_FORMATS, "meme" if motifs else "deltasvm")
     if result.to == "deltasvm" and top:
         raise UsageError("--to deltasvm lists every l-mer; leave out --top")
     if motifs:
-        _motifs(load_model(model_path), class_name, motifs, result)
+        _motifs(_explicable(model_path), class_name, motifs, result)
     else:
-        _features(load_model(model_path), class_name, USUAL_TOP if top is None else top, result)
+        _features(_explicable(model_path), class_name, USUAL_TOP if top is None else top, result)
+
+
+def _explicable(path: str) -> Model:
+    model = load_model(path)
+    if not model.kernel.knows_lengths:
+        raise UsageError(
+            "a precomputed matrix has no features; try 'svm inspect --support-vectors'"
+        )
+    return model
 
 
 def _features(model: Model, class_name: str | None, top: int, result: Result) -> None:

@@ -1,0 +1,9 @@
+from svmcli.arrays import Array, Floats, Indices
+
+def longest_cells(letters: Array, k: int) -> Array: ...
+def sums(
+    cells: Array, starts: Indices, rows: Indices, limits: Indices, table: Floats
+) -> Floats: ...
+def squares(
+    cells: Array, starts: Indices, rows: Indices, limits: Indices, weights: Floats
+) -> Floats: ...
