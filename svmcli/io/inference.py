@@ -75,9 +75,11 @@ def _first_fit(columns: list[Profile], wanted: tuple[Kind, ...]) -> Found:
     for kind in wanted:
         # `New York` is a set of two words only to a kernel that takes nothing else.
         strict = kind == Kind.SET and Kind.NOMINAL in wanted
+        of_table = kind == Kind.SET and len(columns) > 1  # whose categories stay categories
         fitting = [
             column.name
             for column in columns
+            if not (of_table and column.natural_kind == Kind.NOMINAL)
             if column.natural_kind == kind
             or (column.is_listing() if strict and not column.is_lines else column.fits(kind))
         ]
@@ -108,6 +110,12 @@ def _warn_of_doubts(columns: list[Profile], found: Found) -> None:
     for column in columns:
         if found[column.name] == Kind.NOMINAL and not column.is_lines and not column.is_numeric():
             _warn_of_categories(column)
+        # Where the rows are sorted by class, their numbers give the class away.
+        if found[column.name] == Kind.NUMERIC and len(columns) > 1 and column.counts_the_rows():
+            warn(
+                f"column {column.name!r} only counts the rows, and is used as a feature; "
+                "settle it with --id-column or --numeric"
+            )
 
 
 def _warn_of_categories(column: Profile) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from svmcli.errors import DataError, UsageError, listing
@@ -50,6 +51,7 @@ class Kernel(ABC):
             )
 
     @classmethod
+    @cache
     def declared(cls) -> dict[str, tuple[Parameter, Any]]:
         """Each parameter and its default; the family's own come before the shared ones."""
         found = {f.name: (f.metadata["parameter"], f.default) for f in fields(cls) if f.metadata}

@@ -144,6 +144,8 @@ class ConjunctionGram(Gram):
         values, logs = self.kernel.of_counts(int(shared.max(initial=0)))
         if self.log_lengths is None:
             return self._checked(values[shared])
+        if np.isfinite(values).all():
+            return values[shared] * np.exp(-mine)[:, None] * np.exp(-theirs)
         return np.exp(logs[shared] - mine[:, None] - theirs)
 
     def take(self, rows: Indices) -> ConjunctionGram:

@@ -95,6 +95,12 @@ def test_members_unseen_in_training_count_towards_a_length():
     assert new.block(gram)[0, 0] == pytest.approx(2 / np.sqrt(2**2 * 2**4))
 
 
+def test_a_tables_categories_are_not_split_into_words(svm):
+    table = "city,size\n" + "New York,big\nNew Delhi,big\n" * 20
+    first = svm("kernel", "--kernel", "subsets", "--format", "csv", stdin=table).rows[0]
+    assert [first[name] for name in "12"] == ["4", "2"]
+
+
 def test_a_kernel_without_features_has_no_subsets():
     with pytest.raises(UsageError, match="needs explicit features"):
         parse("anova(rbf)")

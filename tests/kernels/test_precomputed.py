@@ -69,6 +69,7 @@ def test_a_matrix_of_the_wrong_shape_is_refused(svm, to):
     block = svm("kernel", "test.fa", "--against", "train.fa", "--to", to).bytes
     assert "not square and symmetric" in svm("train", *MATRIX, stdin=block, code=1).err
     svm("train", *MATRIX, stdin=svm("kernel", "train.fa", "--to", to).bytes)
+    assert "no features" in svm("explain", "-m", "svm.model", code=2).err
     other = svm("kernel", "test.fa", "--to", to).bytes
     assert "column" in svm("predict", "-m", "svm.model", stdin=other, code=1).err
 
