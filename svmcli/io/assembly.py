@@ -45,6 +45,8 @@ class Assembler:
         if chunk.source not in self.matches:
             found = self.matches[chunk.source] = match_features(chunk, roles, self.schema)
             for name, kind in self.schema.kinds.items():
+                if f"{found[name]}#2" in chunk.fields and f"{name}#2" not in self.schema.kinds:
+                    warn(f"{chunk.source} has two columns named {name!r}; the first is used")
                 if kind == Kind.TEXT and self.request.schema and not self.nucleotide.get(name):
                     _refuse_dna(chunk, found[name])
         return self.matches[chunk.source]

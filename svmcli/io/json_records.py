@@ -83,6 +83,8 @@ class _Flattener:
     def chunk(self, source: str, values: list[Any], lines: Any) -> Chunk:
         rows: list[dict[str, str]] = []
         faults = {}
+        if len(values) == 1 and isinstance(values[0], dict) and not self.names:
+            self.refuse_envelope(values[0], source)
         for value in values:
             try:
                 rows.append(self.row(value))
@@ -92,6 +94,16 @@ class _Flattener:
         self.names |= dict.fromkeys(chain.from_iterable(rows))
         fields = {name: [row.get(name, "") for row in rows] for name in self.names}
         return Chunk(source, "jsonl", fields, np.asarray(lines, np.int64), faults)
+
+    def refuse_envelope(self, only: dict[str, Any], source: str) -> None:
+        """Web services wrap their records, as in {"data": [...]}, which reads as one record."""
+        if self.known_names & set(map(folded, only)):
+            return
+        for key, member in only.items():
+            holds_records = isinstance(member, list) and member and isinstance(member[0], dict)
+            if holds_records and self.known_names & set(map(folded, member[0])):
+                remedy = f"take them out with jq '.[{json.dumps(key)}]'"
+                raise DataError(f"has its records inside {key!r}; {remedy}", source)
 
     def row(self, value: Any) -> dict[str, str]:
         if isinstance(value, ValueError):

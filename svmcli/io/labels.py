@@ -16,6 +16,7 @@ from svmcli.io.sources import split_name
 from svmcli.io.values import category, lookalikes
 
 NO_LABEL = ("", "?")
+LIKE_NO_LABEL = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"}
 SPLIT_NAMES = re.compile("tr|train(ing)?|te|test(ing)?|dev|val|valid(ation)?|eval")
 
 
@@ -206,6 +207,8 @@ def _unlabelled(chunk: Chunk) -> DataError:
 def _warn_of_lookalikes(classes: list[str]) -> None:
     if alike := lookalikes(classes):
         warn(f"these labels differ only in case or spacing, and stay apart: {alike}")
+    if gaps := sorted(LIKE_NO_LABEL.intersection(classes)):
+        warn(f"the label {listing(gaps)} counts as a class; if it means none, remove its records")
 
 
 def _read_labels_file(path: str, charset: str | None) -> dict[str, str]:

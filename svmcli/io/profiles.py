@@ -79,6 +79,11 @@ class Profile:
         numbers, strays = self.numbers_and_strays
         return numbers > strays and strays <= max(1, (numbers + strays) // 10)
 
+    def counts_the_rows(self) -> bool:
+        plain = np.concatenate([chunk.numbers([name])[0] for chunk, name in self.parts])
+        counts = np.arange(len(plain))
+        return len(plain) >= 10 and any(np.array_equal(plain, counts + first) for first in (0, 1))
+
     def is_sequence(self) -> bool:
         length = self.length
         varied = self.distinct > len(self.texts) / 2

@@ -10,7 +10,7 @@ NAMES = [f"{first} {last}" for first in ("Ann", "Bo", "Cy", "Di") for last in ("
 
 
 def table(cells):
-    return "c\tx\tlabel\n" + "".join(f"{cell}\t{n}\ta\n" for n, cell in enumerate(cells))
+    return "c\tx\tlabel\n" + "".join(f"{cell}\t{2 * n}\ta\n" for n, cell in enumerate(cells))
 
 
 @pytest.mark.parametrize(
@@ -100,3 +100,15 @@ def test_the_example_data(name, size, kind, classes):
     records = load([str(DATA / name)], labels="required")
     assert (len(records), set(kinds(records).values())) == (size, {kind})
     assert len(set(records.labels)) == classes
+
+
+def test_a_column_that_counts_the_rows_is_named():
+    content = "row,x\n" + "".join(f"{n + 1},{n % 3}\n" for n in range(12))
+    with warned("'row' only counts the rows"):
+        read(content)
+    assert list(kinds(read(content, kinds={"row": "numeric"}))) == ["row", "x"]
+
+
+def test_a_second_column_of_a_models_name_is_named():
+    with warned("two columns named 'x'"):
+        assert values(read("x,y,x\n1,2,3\n", like=read("x,y\n1,2\n"))) == {"x": [1], "y": [2]}

@@ -121,7 +121,8 @@ def test_a_join_needs_one_label_for_each_id():
 
 def test_labels_come_back_as_written():
     written = ["trait A", "cafe\u0301", "007", "7", "NA", "1.10", "1.1", "a, b"]
-    assert labels_of(table(*written)) == written
+    with warned("'NA' counts as a class"):
+        assert labels_of(table(*written)) == written
 
 
 def test_spellings_of_a_number_or_an_accent_are_one_class():

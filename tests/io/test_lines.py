@@ -196,3 +196,9 @@ def test_a_bad_json_line_is_an_error_or_skipped(line):
 def test_a_cut_json_array_is_an_error():
     with refused("cut short"):
         read('[{"text": "a"},\n')
+
+
+def test_records_inside_an_envelope_are_not_read_as_one():
+    with refused("records inside 'data'.*jq"):
+        read('{"count": 2, "data": [{"text": "a b"}, {"text": "c"}]}')
+    assert len(read('{"text": "a b", "replies": [{"text": "c"}]}')) == 1
