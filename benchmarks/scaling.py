@@ -31,44 +31,44 @@ def rows(run, name, count):
 
 
 def inputs(run):
-    """For each kind: its default kernel, a maker of records, and a usual training size."""
+    """For each kind: a maker of records, and a usual training size. Kernels are the defaults."""
     return {
-        "DNA": ("`gkm`", lambda count: peaks(run, count), 1000),
-        "text": ("`bow`", lambda count: rows(run, "20news", count), 1000),
-        "table": ("`rbf`", lambda count: rows(run, "adult", count), 1500),
+        "DNA": (lambda count: peaks(run, count), 1000),
+        "text": (lambda count: rows(run, "20news", count), 1000),
+        "table": (lambda count: rows(run, "adult", count), 1500),
     }
 
 
 def model(run, kind):
-    _, make, size = inputs(run)[kind]
+    make, size = inputs(run)[kind]
     if not Path(f"{kind}.model").exists():
         svm("train", make(size), "-o", f"{kind}.model", repeats=1)
     return f"{kind}.model"
 
 
 def records(run, kind, size, need, name, *arguments):
-    kernel, make, _ = inputs(run)[kind]
-    job = f"`{name}`, {kind}, {kernel}"
+    make, _ = inputs(run)[kind]
+    job = f"`{name}`, {kind}"
     compare(run, job, size, "records", need, lambda n: [*name.split(), *arguments, make(n), *QUIET])
 
 
 def learning(run):
     records(run, "DNA", 1000, "n", "train")
-    records(run, "text", 1000, "n", "train")
+    records(run, "text", 500, "n", "train")
     records(run, "table", 1500, "n²", "train")
-    records(run, "text", 300, "n", "evaluate")
-    records(run, "text", 300, "n", "tune --trials 2")
+    records(run, "text", 500, "n", "evaluate --calibration none")
+    records(run, "DNA", 500, "n", "tune --trials 2")
 
 
 def scoring(run):
     dna = ["predict", "-m", model(run, "DNA"), *QUIET]
-    job = "`predict`, DNA, `gkm`"
+    job = "`predict -m`, DNA"
     compare(run, job, 20_000, "records", "n", lambda n: [*dna, random_dna("a.fa", n, 100)])
     compare(run, job, 500_000, "bases in one", "n", lambda n: [*dna, random_dna("a.fa", 1, n)])
     for kind, size in (("text", 5000), ("table", 30_000)):
         records(run, kind, size, "n", "predict -m", model(run, kind))
         records(run, kind, size, "n", "evaluate -m", model(run, kind))
-    records(run, "text", 500, "n", "explain -m", model(run, "text"))
+    records(run, "text", 200, "n", "explain -m", model(run, "text"))
     records(run, "DNA", 500, "n", "explain -m", model(run, "DNA"))
 
 
