@@ -2,8 +2,9 @@
 
 import click
 
-from svmcli.cli.command import choice, option
+from svmcli.cli.command import option
 from svmcli.cli.paths import SOURCE
+from svmcli.cli.reading_options import READING
 
 BASES = click.IntRange(1, 1_000_000)
 
@@ -25,6 +26,4 @@ CLASS = option(
     "Whose score to give. Default: the positive class; needed with more than two.",
     metavar="CLASS",
 )
-ON_ERROR = choice(
-    "--on-error", ("fail", "skip"), "Stop at a bad line (default), or report and skip it."
-)
+LINES = READING.only("on_error", "charset")

@@ -83,6 +83,10 @@ def test_vcf_as_people_save_it(variants):
     assert variants("", "calls.vcf.gz").out == clean
     assert variants("\ufeff" + text.replace("\n", "\r\n") + "\r\n").out == clean
     assert variants("chr2 701 . T A\nchrM  2501 . A C").out == clean
+    assert (
+        variants(f"##source=Müller\n{text}".encode("latin-1"), "--charset", "latin-1").out == clean
+    )
+    assert "stdin is empty" in variants("").err
     assert variants(HEADER).out == clean.splitlines(keepends=True)[0]
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcli import progress
-from svmcli.analysis.genome.intervals import whole_number
+from svmcli.analysis.genome.lines import whole_number
 from svmcli.analysis.genome.reference import Genome
 from svmcli.analysis.genome.scorer import Scorer
 from svmcli.analysis.genome.vcf import Allele

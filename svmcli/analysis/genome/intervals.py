@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from svmcli.analysis.genome.faults import Faults
+from svmcli.analysis.genome.lines import LineReader, split_fields, whole_number
 from svmcli.analysis.genome.reference import Genome
 from svmcli.io.chunks import shown
-from svmcli.io.sources import read_blocks, source_name
 
 _NOT_DATA = re.compile(r"#|(track|browser)(\s|$)|$")
 _HEADER = re.compile(r"(?i)\S+\s+\S*start\S*\s+\S*(end|stop)")
@@ -24,33 +23,14 @@ class Interval(NamedTuple):
     reverse: bool = False
 
 
-def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
-    for block in read_blocks(path, None, 1 << 20):
-        yield from enumerate(map(str.strip, block.text.split("\n")[:-1]), block.line)
-
-
-def split_fields(line: str) -> list[str]:
-    """At tabs, between which a field may hold spaces; in a typed line, at any blanks."""
-    fields = [field.strip(' "') for field in line.split("\t")]
-    return fields if len(fields) > 2 and all(fields[:3]) and " " not in fields[0] else line.split()
-
-
-def whole_number(text: str) -> int | None:
-    """Also as R writes round numbers (1e+05), and pandas a column with gaps (100.0)."""
-    if text.isascii() and text.isdecimal() and len(text) < 16:
-        return int(text)
-    written = re.fullmatch(r"-?[0-9]{1,15}(\.0)?|[0-9](\.[0-9]+)?e\+?(0?[0-9]|1[0-2])", text)
-    return int(float(text)) if written and float(text).is_integer() else None
-
-
-def read_intervals(path: str, genome: Genome, faults: Faults) -> list[Interval]:
+def read_intervals(path: str, genome: Genome, reader: LineReader) -> list[Interval]:
     intervals: list[Interval] = []
-    for number, line in numbered_lines(path):
+    for number, line in reader.lines(path):
         if _NOT_DATA.match(line) or (not intervals and _HEADER.match(line)):
             continue
         parsed = _parse(line, genome)
         if isinstance(parsed, str):
-            faults.add(parsed, source_name(path), number)
+            reader.reject(parsed, path, number)
         else:
             intervals.append(parsed)
     return intervals

@@ -60,7 +60,7 @@ def open_genome(path: str) -> Iterator[Genome]:
         with _indexed(path) as genome:
             yield genome
     else:
-        with tempfile.TemporaryFile() as spool:
+        with tempfile.TemporaryFile(buffering=0) as spool:
             yield _Unpacker(source_name(path), spool).unpack(path)
 
 
@@ -117,7 +117,6 @@ class _Unpacker:
                 line += text.count("\n")
         if not self.starts:
             raise DataError("has no sequences", self.source)
-        self.spool.flush()
         ends = [*self.starts.values(), self.spool.tell()][1:]
         lengths = {
             name: end - self.starts[name] for name, end in zip(self.starts, ends, strict=True)
@@ -134,7 +133,7 @@ class _Unpacker:
             letters = rest.encode().translate(None, _BLANKS)
             self._add_lines(Block(first, number))
             if self.starts and not letters.translate(None, _LETTERS):
-                self.spool.write(letters)  # nearly all of a genome, and far quicker than by line
+                self._write(letters)  # nearly all of a genome, and far quicker than by line
             else:
                 self._add_lines(Block(rest, number + 1))
             number += part.count("\n") + 1
@@ -151,7 +150,7 @@ class _Unpacker:
                     raise DataError(f"{shown(line)} {problem}", self.source, number)
                 if stray := letters.translate(None, _LETTERS).decode():
                     raise DataError(f"{stray[0]!r} is not a base", self.source, number)
-                self.spool.write(letters)
+                self._write(letters)
 
     def _add_genbank(self, block: Block) -> None:
         from svmcli.io.sequences import read_genbank
@@ -159,7 +158,18 @@ class _Unpacker:
         for chunk in read_genbank(iter([block]), self.source, Request(ReadOptions())):
             for name, sequence in zip(chunk.fields["id"], chunk.fields["sequence"], strict=True):
                 self._begin(name, None)
-                self.spool.write(sequence.encode())
+                self._write(sequence.encode())
+
+    def _write(self, letters: bytes) -> None:
+        try:
+            while letters:
+                letters = letters[self.spool.write(letters) :]
+        except OSError as error:
+            raise DataError(
+                f"cannot be unpacked in {tempfile.gettempdir()} ({error.strerror}); set TMPDIR, or "
+                "index it with 'samtools faidx'",
+                self.source,
+            ) from None
 
     def _begin(self, name: str, line: int | None) -> None:
         if not name or name in self.starts:

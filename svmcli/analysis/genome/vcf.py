@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from svmcli.analysis.genome.faults import Faults
-from svmcli.analysis.genome.intervals import numbered_lines, split_fields, whole_number
+from svmcli.analysis.genome.lines import LineReader, split_fields, whole_number
 from svmcli.analysis.genome.reference import Genome
 from svmcli.errors import warn
 from svmcli.io.chunks import shown
@@ -30,18 +29,18 @@ class Allele(NamedTuple):
     start: int | None  # from 0; None if the allele cannot be scored
 
 
-def read_alleles(path: str, genome: Genome, faults: Faults) -> Iterator[Allele]:
+def read_alleles(path: str, genome: Genome, reader: LineReader) -> Iterator[Allele]:
     source, count, first = source_name(path), 0, ""
-    for number, line in numbered_lines(path):
+    for number, line in reader.lines(path):
         if _HEADER.match(line):
             if fault := _contig_fault(line, genome):
-                faults.add(fault, source, number)
+                reader.reject(fault, path, number)
             continue
         # The genotypes of thousands of samples are not worth splitting.
         fields = split_fields("\t".join(line.split("\t", 5)[:5]))[:5]
         found = _locate(fields, genome)
         if isinstance(found, str):
-            faults.add(found, source, number)
+            reader.reject(found, path, number)
         name, position, identifier, ref, alts = [*fields, "", "", "", ""][:5]
         for alt in alts.split(","):
             start = None if isinstance(found, str) else found

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from svmcli.cli.command import Section, command, flag, option
-from svmcli.cli.genome_options import BASES, ON_ERROR, REFERENCE
+from svmcli.cli.genome_options import BASES, LINES, REFERENCE
 from svmcli.cli.options import OUTPUT, SEED, to_option
 from svmcli.cli.paths import INPUTS, SOURCE, result_stream
 from svmcli.errors import DataError, UsageError
+from svmcli.io.options import ReadOptions
 from svmcli.io.output import output_format
 from svmcli.io.sources import source_name
 from svmcli.report.messages import remark
@@ -41,7 +42,6 @@ WINDOWS = Section(
     ),
     flag("--stranded", "Reverse-complement the peaks on the - strand."),
     SEED,
-    ON_ERROR,
 )
 
 
@@ -49,6 +49,7 @@ WINDOWS = Section(
     INPUTS,
     WINDOWS,
     Section("Output", OUTPUT, to_option(FORMATS)),
+    LINES,
     examples=[
         "svm extract peaks.bed --reference hg38.fa -o peaks.fa",
         "svm extract ctcf.narrowPeak.gz --reference hg38.fa --width 100 --negatives 3 | svm train",
@@ -63,7 +64,7 @@ def extract(
     exclude: tuple[str, ...],
     stranded: bool,
     seed: int,
-    on_error: str | None,
+    reading: ReadOptions,
     output: str | None,
     to: str | None,
 ) -> None:
@@ -73,19 +74,19 @@ def extract(
     overlaps no peak, excluded region or other negative.
     """
     from svmcli.analysis.genome.extraction import Example, Extraction
-    from svmcli.analysis.genome.faults import Faults
     from svmcli.analysis.genome.intervals import read_intervals
+    from svmcli.analysis.genome.lines import LineReader
     from svmcli.analysis.genome.reference import open_genome
 
     if exclude and not negatives:
         raise UsageError("--exclude limits the negatives, and --negatives 0 asks for none")
-    faults = Faults(on_error == "skip")
+    reader = LineReader(reading)
     with open_genome(reference) as genome:
         peaks, excluded = (
-            [interval for path in group for interval in read_intervals(path, genome, faults)]
+            [interval for path in group for interval in read_intervals(path, genome, reader)]
             for group in (paths, exclude)
         )
-        faults.finish()
+        reader.finish()
         if not peaks:
             raise DataError("has no peaks", ", ".join(map(source_name, paths)))
         examples = Extraction(width, negatives, stranded, seed).examples(genome, peaks, excluded)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from svmcli.cli.command import Section, command
-from svmcli.cli.genome_options import CLASS, ON_ERROR, REFERENCE, WINDOW
+from svmcli.cli.genome_options import CLASS, LINES, REFERENCE, WINDOW
 from svmcli.cli.options import (
     NO_OUTPUT_HEADER,
     OUTPUT,
@@ -11,6 +11,7 @@ from svmcli.cli.options import (
     to_option,
 )
 from svmcli.cli.paths import INPUTS, load_model, result_stream
+from svmcli.io.options import ReadOptions
 from svmcli.io.output import output_format
 
 SCORING = Section(
@@ -19,7 +20,6 @@ SCORING = Section(
     REFERENCE,
     WINDOW,
     CLASS,
-    ON_ERROR,
 )
 
 
@@ -27,6 +27,7 @@ SCORING = Section(
     INPUTS,
     SCORING,
     Section("Output", OUTPUT, to_option(ROW_FORMATS), NO_OUTPUT_HEADER, SCHEDULER),
+    LINES,
     examples=[
         "svm variants -m ctcf.model --reference hg38.fa calls.vcf.gz -o effects.tsv",
         "bcftools view calls.bcf | svm variants -m ctcf.model --reference hg38.fa",
@@ -39,7 +40,7 @@ def variants(
     reference: str,
     window: int | None,
     class_name: str | None,
-    on_error: str | None,
+    reading: ReadOptions,
     output: str | None,
     to: str | None,
     no_output_header: bool,
@@ -51,7 +52,7 @@ def variants(
     ref_score. An allele without a sequence, such as <DEL>, keeps its row, with no scores.
     """
     from svmcli.analysis.genome.effects import COLUMNS, effect_rows
-    from svmcli.analysis.genome.faults import Faults
+    from svmcli.analysis.genome.lines import LineReader
     from svmcli.analysis.genome.reference import open_genome
     from svmcli.analysis.genome.scorer import Scorer
     from svmcli.analysis.genome.vcf import read_alleles
@@ -59,16 +60,16 @@ def variants(
     from svmcli.io.rows import format_header
 
     scorer = Scorer.of(load_model(model_path), class_name, window)
-    to, faults = output_format(output, to, ROW_FORMATS), Faults(on_error == "skip")
+    to, reader = output_format(output, to, ROW_FORMATS), LineReader(reading)
     with (
-        result_stream(output) as stream,
         workers(scheduler) as pool,
         open_genome(reference) as genome,
+        result_stream(output) as stream,
     ):
-        alleles = (allele for path in paths for allele in read_alleles(path, genome, faults))
+        alleles = (allele for path in paths for allele in read_alleles(path, genome, reader))
         batches = effect_rows(scorer, genome, alleles, pool, to)
         first = next(batches, b"")  # a file that fails at once leaves no header behind
         stream.write(first if no_output_header else format_header(COLUMNS, to) + first)
         for rows in batches:
             stream.write(rows)
-    faults.finish()
+    reader.finish()
