@@ -33,7 +33,7 @@ class KmerGram(FeatureGram):
     def entry_cost(self) -> float:
         if not self._short:
             return super().entry_cost
-        return 1 + (0.05 * self._counts.sum() + 0.1 * self.width) / max(1, len(self))
+        return 1 + (0.05 * int(self._counts.sum()) + 0.1 * self.width) / max(1, len(self))
 
     @cached_property
     def _counts(self) -> Indices:

@@ -27,6 +27,8 @@ _BYTES_PER_NANOSECOND = 8  # a product reads a Gram once, so its cost also tells
 _WORTH_STORING = 5  # nanoseconds for an entry
 _STORED_AT_LEAST = 6  # terms, within the memory
 
+Key = tuple[int, Call, bool]  # the split, the term, and whether it is inside a curve
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -43,7 +45,8 @@ class Bench:
         self, round: Round, classes: list[str], options: TrainingOptions, metric: str
     ) -> None:
         self.round, self.classes, self.options, self.metric = round, classes, options, metric
-        self._kept: dict[tuple[int, Call, bool], Fitted] = {}
+        self._kept: dict[Key, Fitted] = {}
+        self._fitting: dict[Key, threading.Lock] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type[Bench], tuple[object, ...]]:
@@ -52,7 +55,7 @@ class Bench:
     def fit(self, candidate: Candidate, split: int) -> Fitted:
         """What `candidate.expression` would give if fitted to the split's training part."""
         curved = candidate.curve is not None
-        terms = [self._term(split, term.call, curved) for term in candidate.terms]
+        terms = self._terms([(split, term.call, curved) for term in candidate.terms])
         spreads = [term.spreads[0] for term in terms]
         kernel, grams = terms[0].kernel, terms[0].grams
         if len(terms) > 1:
@@ -69,13 +72,21 @@ class Bench:
         encoding, entry = np.sum([(term.encoding, term.entry) for term in terms], axis=0)
         return Fitted(kernel, grams, spreads, float(encoding), float(entry))
 
-    def _term(self, split: int, call: Call, curved: bool) -> Fitted:
-        """The least recently used make room. Two threads may fit one term, with the same result."""
-        key = split, call, curved
+    def _terms(self, keys: list[Key]) -> list[Fitted]:
+        """While another thread fits one of these, this one gets on with the rest."""
         with self._lock:
-            term = self._kept.get(key)
-        if term is None:
-            term = self._fit_term(self.round.splits[split], call, curved)
+            fitting = {key: self._fitting.setdefault(key, threading.Lock()) for key in keys}
+        terms = {}
+        while fitting:
+            key = min(fitting, key=lambda key: fitting[key].locked())
+            with fitting.pop(key):
+                terms[key] = self._term(key)
+        return [terms[key] for key in keys]
+
+    def _term(self, key: Key) -> Fitted:
+        """The least recently used make room."""
+        split, call, curved = key
+        term = self._kept.get(key) or self._fit_term(self.round.splits[split], call, curved)
         with self._lock:
             self._kept.pop(key, None)
             self._kept[key] = term

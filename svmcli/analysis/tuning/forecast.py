@@ -10,6 +10,7 @@ import numpy as np
 from svmcli.kernels.gram import WIDE_TILE, Gram
 
 _SOLVER_GROWTH = 1.3  # a solver's own time grows as the records to this power
+_SUPPORT_DECAY = 0.08  # and the share of support vectors falls by this one
 _PROBE = 64, 8192
 _HANDLING = 8e-9  # seconds to sum, bend, store and use a kernel value
 
@@ -25,11 +26,12 @@ class Work:
     def seconds(self, size: int, memory: int, scored: int, refits: int, threads: int = 1) -> float:
         """To train on `size` records, refit on folds of them, and score `scored` others."""
         growth = size / self.size
-        held = min(1.0, memory / (4 * size**2 * max(self.support, 0.01)))
+        support = max(0.01, self.support * growth**-_SUPPORT_DECAY)
+        held = min(1.0, memory / (4 * size**2 * support))
         # A row that the cache cannot hold is computed again, by each stage and by each fold.
         passes = 1.35 + 3.5 * (1 - held) ** 2 + 2 * refits * (1 - held) + scored / size
         each = self.entry and self.entry + _HANDLING
-        entries = each * self.support * size**2 * passes / threads**0.85
+        entries = each * support * size**2 * passes / threads**0.85
         solves = 1 + 0.7 * refits / min(threads, 2)
         return self.encoding * growth + self.solving * growth**_SOLVER_GROWTH * solves + entries
 

@@ -28,6 +28,9 @@ class Restrictions:
         if clash := sorted(self.grid.keys() & self.flags.keys()):
             raise UsageError(f"{clash[0]} is set both by its flag and by --grid")
         self.fixed()
+        for name in self.families:
+            for parameter, value in self.pinned(name).items():
+                family(name).check(parameter, value)
         if self.named:
             self.check_used([*self.families, *self._families_in_expressions()])
 

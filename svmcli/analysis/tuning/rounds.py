@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcli.arrays import Indices
+from svmcli.arrays import Indices, Mask
 from svmcli.errors import DataError
 from svmcli.model.folds import assign_folds
 from svmcli.records import Kind, Records
 
 _GROWTH = 3
 _ENOUGH_HELD_OUT = 4000  # records; fewer would let the search fit their noise
+_MOST_HELD_OUT = 6000
 _FEWEST_TO_SPARE = 2000  # with a validation file, smaller inputs are never split
 _FEWEST_IN_CLASS = 30
 
@@ -59,17 +60,20 @@ def plan_rounds(
         if validation is None:
             raise DataError("too few distinct records or groups to hold out; give --validation")
         return [last]
-    order = _evenly(records, seed)
-    parts = [(order[fold_of[order] != f], order[fold_of[order] == f]) for f in range(count)]
+    parts = [
+        (_evenly(records, fold_of != fold, seed), _evenly(records, fold_of == fold, seed))
+        for fold in range(count)
+    ]
     extra: tuple[Records, ...] = ()
     if validation is not None:
-        extra = (_first(validation, _evenly(validation, seed), _ENOUGH_HELD_OUT),)
+        order = _evenly(validation, np.ones(len(validation), np.bool_), seed)
+        extra = (_first(validation, order, _MOST_HELD_OUT // 2),)
 
     def subsets(size: int) -> Round:
         splits: list[Split] = []
         for training, held in parts:
             if sum(len(part) for split in splits for part in split.held_out) < _ENOUGH_HELD_OUT:
-                spare = _first(records, held, 3 * _ENOUGH_HELD_OUT // 2)
+                spare = _first(records, held, _MOST_HELD_OUT - sum(map(len, extra)))
                 splits.append(Split(_first(records, training, size), (spare, *extra)))
         return Round(tuple(splits), "spare records" + " and the validation file" * len(extra))
 
@@ -86,12 +90,12 @@ def plan_rounds(
     return [*rounds, last]
 
 
-def _evenly(records: Records, seed: int) -> Indices:
+def _evenly(records: Records, among: Mask, seed: int) -> Indices:
     """A random order in which every class appears early, and then at its own rate."""
-    shuffled = np.random.default_rng(seed).permutation(len(records))
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(among))
     classes = np.unique(records.labels or [], return_inverse=True)[1][shuffled]
     sizes, by_class = np.bincount(classes), np.argsort(classes, kind="stable")
-    progress = np.empty(len(records))
+    progress = np.empty(len(shuffled))
     progress[by_class] = np.concatenate([np.arange(size) / size for size in sizes])
     return shuffled[np.argsort(progress, kind="stable")]
 

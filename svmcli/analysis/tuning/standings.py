@@ -11,8 +11,6 @@ from svmcli.analysis.tuning.candidates import Call, Candidate
 from svmcli.analysis.tuning.rounds import Round
 from svmcli.analysis.tuning.trials import Score
 
-_LEAST_GAIN = 2e-4  # of log loss; chasing less would only fit the held-out records
-
 
 @dataclass
 class Standings:
@@ -31,7 +29,7 @@ class Standings:
         best = None
         for score in filter(self.affords, self.scores):
             in_lane = curved in (None, score.candidate.curve is not None)
-            if in_lane and (best is None or score.loss < best.loss - _LEAST_GAIN):
+            if in_lane and (best is None or _beats(score, best)):
                 best = score
         return best
 
@@ -53,6 +51,11 @@ class Standings:
         """For each role, its term in the best candidate that has one."""
         worst_first = sorted(self.scores, key=lambda score: -score.loss)
         return {term.role: term.call for score in worst_first for term in score.candidate.terms}
+
+
+def _beats(challenger: Score, leader: Score) -> bool:
+    """Chasing smaller gains would only fit the held-out records' noise."""
+    return challenger.loss < 0.999 * leader.loss - 1e-4
 
 
 def distinct(scores: Iterable[Score]) -> list[Score]:
