@@ -38,16 +38,20 @@ class Kernel(ABC):
     normalize: bool | None = switch(None, "divide by the records' own lengths (cosine)")
 
     def __post_init__(self) -> None:
-        for name, (parameter, default) in self.declared().items():
-            value = getattr(self, name)
-            if value is not default and not parameter.accepts(value):
-                raise UsageError(
-                    f"{self.name}'s {name} must be {parameter.expected}, not {literal(value)}"
-                )
+        for name, value in self.settings().items():
+            self.check(name, value)
         if (self.normalize or self.needs_lengths) and not self.knows_lengths:
             raise UsageError(
                 "rbf and normalising need each new record's value with itself, which a precomputed "
                 "matrix lacks; apply them in 'svm kernel' instead"
+            )
+
+    @classmethod
+    def check(cls, name: str, value: Any) -> None:
+        parameter, default = cls.declared()[name]
+        if value is not default and not parameter.accepts(value):
+            raise UsageError(
+                f"{cls.name}'s {name} must be {parameter.expected}, not {literal(value)}"
             )
 
     @classmethod

@@ -164,7 +164,7 @@ class ScaledGram(Gram):
 
     def __init__(self, inner: Gram, factors: Floats) -> None:
         if isinstance(inner, ScaledGram):
-            inner, factors = inner.inner, factors * inner.factors
+            factors, inner = factors * inner.factors, inner.inner
         self.inner: Gram = inner
         self.factors: Floats = factors
         self.width = inner.width

@@ -24,9 +24,7 @@ class KmerGram(FeatureGram):
         _panels.gapped_block(*self._cells, *other._cells, terms, block)
         return block
 
-    def take(self, rows: Indices) -> FeatureGram:
-        if not self._short:
-            return super().take(rows)
+    def take(self, rows: Indices) -> KmerGram:
         return KmerGram(self.matrix.take(rows), None, self._squares[rows])
 
     @property

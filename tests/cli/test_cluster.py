@@ -64,6 +64,13 @@ def test_predict_and_evaluate_give_the_same_bytes_and_warnings(svm, trained, clu
         assert there == here
 
 
+def test_tune_gives_the_same_leaderboard_and_model(svm, trained, cluster):
+    line = ["tune", trained.table.train, "--trials", 8, "-q", "-o", "best.model"]
+    here = svm(*line), Path("best.model").read_bytes()
+    assert "rbf(" in here[0].out
+    assert (svm(*line, "--scheduler", cluster.address), Path("best.model").read_bytes()) == here
+
+
 def test_a_workers_error_is_reported_as_ours(svm, cluster):
     line = ["evaluate", write("a.fa", fasta(40)), "--positive", "nonesuch"]
     here = svm(*line, code=None)

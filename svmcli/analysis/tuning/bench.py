@@ -13,6 +13,7 @@ import numpy as np
 from svmcli.analysis.tuning.candidates import Call, Candidate
 from svmcli.analysis.tuning.forecast import entry_seconds
 from svmcli.analysis.tuning.rounds import Round, Split
+from svmcli.errors import DataError
 from svmcli.kernels.algebra import Sum, SumGram, Weighted
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.defaults import TABLE_KINDS
@@ -101,6 +102,8 @@ class Bench:
             training = replace(training, columns=table)
         choice = replace(self.options.kernel, expression=call.spelled())
         kernel, gram = choice.fit_view(training, learning=True)
+        if not gram.coverage.known.any():
+            raise DataError(f"no record has any features under {call.spelled()}")
         encoding, spread = time.monotonic() - started, gram.spread()
         spreads = [spread if 1e-9 < spread < math.inf else 1.0]
         entry = entry_seconds(gram) if curved or gram.product_cost == math.inf else 0.0

@@ -65,7 +65,9 @@ class Space:
         ]
         if seeds and (not self._flat_allowed or list(safest) == [None]):
             seeds = self.curved(seeds[0]) + seeds * self._flat_allowed
-        return [Candidate((Term(FIXED, Call(text)),)) for text in self._fixed] + self._valid(seeds)
+        valid = [Candidate((Term(FIXED, Call(text)),)) for text in self._fixed] + self._valid(seeds)
+        # If flags have spoiled every seed, trying them gives the error that says how.
+        return valid or seeds
 
     def curved(self, flat: Candidate) -> list[Candidate]:
         """Inside each curve, with terms that are too slow there replaced by quicker ones."""
