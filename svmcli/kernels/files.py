@@ -12,6 +12,17 @@ from svmcli.io.sources import open_text
 MAX_CHARACTERS = 4_000_000
 
 _texts: ContextVar[dict[str, str] | None] = ContextVar("texts", default=None)
+_sealed = ContextVar("sealed", default=False)
+
+
+@contextmanager
+def sealed() -> Iterator[None]:
+    """Inside, only kept texts can be read: loading a model must not open the paths that it names."""
+    token = _sealed.set(True)
+    try:
+        yield
+    finally:
+        _sealed.reset(token)
 
 
 @contextmanager
@@ -30,6 +41,8 @@ def read_file(path: str) -> str:
     texts = _texts.get()
     if texts is not None and path in texts:
         return texts[path]
+    if _sealed.get():
+        raise DataError(f"the text of {path!r} is missing")
     with open_text(path) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:

@@ -16,6 +16,7 @@ from svmcli.kernels.algebra import Constant, Product, Sum, Weighted
 from svmcli.kernels.base import Kernel
 from svmcli.kernels.choice import KernelChoice
 from svmcli.kernels.expression import family
+from svmcli.kernels.files import sealed
 from svmcli.model import archive
 from svmcli.model.calibration import Calibration
 from svmcli.model.checks import check_model, check_sparse
@@ -79,7 +80,8 @@ def loads(data: bytes, source: str) -> Model:
             raise ValueError("its manifest names another format")
         version = document["format_version"]
         if version == FORMAT_VERSION:
-            return check_model(_model(document))
+            with sealed():
+                return check_model(_model(document))
     except Exception as error:  # whatever the bytes make zipfile, json or NumPy raise
         reason = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise DataError(

@@ -32,11 +32,15 @@ class Fit:
         return cls(np.empty(0, np.int64), np.empty(0), np.empty(0), bias)
 
     @classmethod
-    def of(cls, solution: Solution, bias: float, goals: Floats, scale: float = 1.0) -> Fit:
-        """`goals` is where f should put each record; `scale` multiplies the solution."""
+    def of(
+        cls, solution: Solution, bias: float, goals: Floats, limits: Floats, scale: float = 1.0
+    ) -> Fit:
+        """`goals` is where f should put each record, and `limits` the α at which it need not.
+        `scale` multiplies the solution."""
         support = np.flatnonzero(solution.beta)
         beta, products = scale * solution.beta[support], scale * solution.products[support]
         slack = np.maximum(0, np.sign(beta) * (goals[support] - products - bias))
+        slack *= np.abs(solution.beta[support]) >= limits[support] * (1 - 1e-9)
         objective, square = float(scale**2 * solution.objective), float(beta @ products)
         return cls(
             support, beta, slack, bias, objective, square, solution.converged, solution.solver
@@ -45,7 +49,7 @@ class Fit:
 
 def c_machine(plan: Plan, signs: Floats, costs: Floats, start: Floats | None, tol: float) -> Fit:
     solution = solve(plan, Problem.classification(signs, costs, start), tol)
-    return Fit.of(solution, 0.0 - solution.levels[0], signs)
+    return Fit.of(solution, 0.0 - solution.levels[0], signs, costs)
 
 
 def largest_nu(signs: Floats, weights: Floats) -> float:
@@ -73,7 +77,7 @@ def nu_machine(plan: Plan, signs: Floats, weights: Floats, nu: float, tol: float
     above, below = solution.levels
     if above - below <= 10 * tol * scale:
         raise DataError(f"the classes overlap too much for --nu {nu:g}; raise it, or use -C")
-    return Fit.of(solution, (above + below) / (below - above), signs, 2 / (above - below))
+    return Fit.of(solution, (above + below) / (below - above), signs, weights, 2 / (above - below))
 
 
 def one_class_machine(plan: Plan, weights: Floats, nu: float, tol: float) -> Fit:
@@ -82,7 +86,7 @@ def one_class_machine(plan: Plan, weights: Floats, nu: float, tol: float) -> Fit
     solution = solve(
         plan, Problem(zeros, zeros, weights, _filled(weights, nu * weights.sum())), tol
     )
-    return Fit.of(solution, -solution.levels[0], zeros)
+    return Fit.of(solution, -solution.levels[0], zeros, weights)
 
 
 def _filled(capacities: Floats, total: float) -> Floats:

@@ -1,7 +1,9 @@
 """What every kernel promises, checked for each of the samples."""
 
 import pickle
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,6 +46,13 @@ def assert_close(actual, expected):
 def test_every_registered_kernel_has_a_sample():
     sampled = {part.name for expression in SAMPLES for part in parse(expression).walk()}
     assert sampled >= set(FAMILIES)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_every_kernel_and_parameter_is_documented(name):
+    page = (Path(__file__).parents[2] / "docs/kernels.md").read_text()
+    words = name, *FAMILIES[name].load().declared()
+    assert [word for word in words if not re.search(rf"`{word}`|\({word}=", page)] == []
 
 
 def test_the_matrix_is_symmetric_finite_and_positive_semidefinite(fitted):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from svmcli.model import archive
 from tests.kernels.samples import EXAMPLES, dna, graph_file, matrix, numbers
 
 TRAITS = EXAMPLES / "traits.fasta"
@@ -91,6 +92,13 @@ class TestNamedFiles:
         assert svm("predict", "-m", "first", TRAITS).out == before
         svm("train", TRAITS, "--like", "first", "-o", "second")
         assert svm("predict", "-m", "second", TRAITS).out == before
+
+    def test_a_model_that_lacks_them_does_not_look_on_disk(self, svm, expression, name):
+        svm("train", TRAITS, "--kernel", expression.format(EXAMPLES / name), "-o", "m")
+        document = archive.unpack(Path("m").read_bytes())
+        del document["options"]["kernel"]["files"]
+        Path("m").write_bytes(archive.pack(document))
+        assert "is missing" in svm("inspect", "m", code=1).err
 
     def test_they_may_be_saved_in_any_way(self, svm, expression, name):
         text = "\ufeff" + (EXAMPLES / name).read_text().replace("\n", "\r\n")

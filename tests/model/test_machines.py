@@ -53,6 +53,15 @@ def test_nu(classes, kernel, nu):
     assert_allclose(ours, oracle.fit(points, records.labels).decision_function(points), atol=1e-3)
 
 
+def test_only_records_at_their_limit_have_slack():
+    _, records = blobs(200)
+    model, ours = decisions(records, "linear", C=0.5)
+    rows = np.array(model.support.ids, int) - 1
+    beta, slack = model.support.coefficients.values, model.support.slack
+    assert_allclose(slack, 1 - np.sign(beta) * ours[rows], atol=1e-5)
+    assert ((slack > 0) == (np.abs(beta) == 0.5)).all()
+
+
 def test_an_impossible_nu_says_what_is_possible():
     _, records = blobs(100, shares=[0.9, 0.1])
     largest = 2 * records.labels.count("b") / 100

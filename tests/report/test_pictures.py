@@ -1,5 +1,7 @@
 """What the pictures of kernels, boundaries and embeddings hold, read from their figures."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +40,14 @@ def test_a_large_heat_map_averages_cells_within_classes(svm, drawn, monkeypatch)
     axes = drawn[0].axes[0]
     assert_allclose(axes.images[0].get_array(), expected)
     assert [label.get_text() for label in axes.get_yticklabels()] == ["inner", "outer"]
+
+
+def test_a_closed_pipe_does_not_cost_the_heat_map(tmp_path):
+    line = [sys.executable, "-m", "svmcli", "kernel", DATA / "splice.fasta", "--plot", "a.png"]
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+        assert run.wait() == 0
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly(degree=1)"])

@@ -16,7 +16,7 @@ from svmcli.errors import UsageError
 from svmcli.io.options import ReadOptions
 from svmcli.io.output import output_format
 from svmcli.report.messages import remark
-from svmcli.report.tables import Table
+from svmcli.report.tables import Cell, Table, abridged
 
 if TYPE_CHECKING:
     from svmcli.kernels.choice import KernelChoice
@@ -114,12 +114,12 @@ def embed(
         plot_embedding(plot, result, records.labels, str(views[0].kernel))
     columns = identities(records) | result.columns()
     write_columns(output, columns, output_format(output, to, ROW_FORMATS))
-    kernels = zip(("kernel", "second kernel"), (str(view.kernel) for view in views), strict=False)
+    facts: list[tuple[str, Cell]] = [("records", len(records))]
+    for prefix, view in zip(("", "second "), views, strict=False):
+        facts.append((f"{prefix}kernel", str(view.kernel)))
+        facts.append((f"{prefix}columns", abridged(sorted(view.kernel.columns_read()))))
     strengths = list(zip(result.names, result.strengths.tolist(), strict=True))
-    remark(
-        Table("", [("records", len(records)), *kernels]),
-        Table("", strengths, ("component", result.measure)),
-    )
+    remark(Table("", facts), Table("", strengths, ("component", result.measure)))
 
 
 def _choices(method: str, kernel: KernelChoice, second: str | None) -> list[KernelChoice]:

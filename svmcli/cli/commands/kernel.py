@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from svmcli import parallel, progress
@@ -77,9 +79,12 @@ def kernel(
         if plot:
             heat_map = HeatMap(rows, columns)
             blocks = heat_map.watch(blocks)
-        write_gram(stream, rows, columns.ids, blocks, to)
-        if plot:
+            with suppress(BrokenPipeError):  # the picture is still wanted after `| head`
+                write_gram(stream, rows, columns.ids, blocks, to)
+            deque(blocks, maxlen=0)
             heat_map.plot(plot, str(function))
+        else:
+            write_gram(stream, rows, columns.ids, blocks, to)
     remark(Table("", [("matrix", f"{len(rows)} by {len(columns)}"), ("kernel", str(function))]))
 
 
