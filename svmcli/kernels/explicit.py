@@ -13,6 +13,7 @@ from svmcli.sparse import Sparse
 
 # The shares of non-zero features from which BLAS, and sparse rows times a dense panel, are fastest.
 _BLAS_DENSITY, _PANEL_DENSITY = 0.25, 0.02
+_LARGEST_PANEL = 1 << 26  # cells; one huge record can make a very wide matrix look dense
 
 
 class FeatureGram(Gram):
@@ -42,7 +43,7 @@ class FeatureGram(Gram):
             return self._dense @ other._dense.T
         if len(other) > max(len(self), *self.tile_shape):  # only the shorter side fits in cache
             return other.block(self).T.copy()
-        if other._density >= _PANEL_DENSITY:
+        if other._density >= _PANEL_DENSITY and len(other) * other.width <= _LARGEST_PANEL:
             return self.matrix.times(other._panel)
         return self.matrix.times_sparse(other.matrix.transposed)
 

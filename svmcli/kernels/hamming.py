@@ -28,6 +28,7 @@ MAX_UNTABLED_LENGTH = 200_000  # without a table, a record's own length costs it
 TABLE_BUDGET = 1 << 29  # bytes; past it a model's tables are rebuilt for each batch
 _PADDING = 128  # the comparisons read a vector, and an l-mer, past either end
 _RECORDS_AT_ONCE = 1024
+_LONG = 20_000  # letters
 
 
 class Similarity:
@@ -142,7 +143,17 @@ class HammingGram(Gram):
         return self.squares
 
     def block(self, other: HammingGram) -> Floats:
-        return lmer_blocks.block(self.similarity, self.lmers, other.lmers)
+        """A long record meets other long ones through its table, in linear time."""
+        similarity, shorter = self.similarity, min(self.lmers.longest, other.lmers.longest)
+        if similarity.convolution is None or shorter < _LONG:
+            return lmer_blocks.block(similarity, self.lmers, other.lmers)
+        long = self.lmers.lengths >= _LONG
+        block = np.empty((len(self), len(other)))
+        block[~long] = self.take(np.flatnonzero(~long)).block(other)
+        for row in np.flatnonzero(long)[:, None]:
+            table = self.table(row, np.ones(1), similarity.both_strands)
+            block[row] = self._gather(other.lmers, table, False)
+        return block
 
     def take(self, rows: Indices) -> HammingGram:
         return HammingGram(self.similarity, self.lmers.take(rows), self.squares[rows])

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from svmcli.errors import DataError, UsageError
-from svmcli.kernels import hamming, profiles
+from svmcli.kernels import hamming, lmer_blocks, profiles
 from svmcli.records import Kind, Records
 from svmcli.sparse import Sparse
 from tests.kernels.samples import dna, fit, matrix, protein, sequences
@@ -180,10 +180,14 @@ def test_gkm_entries_and_products_sum_over_pairs_of_lmers(length, k):
     assert_allclose(product, expected @ coefficients, atol=1e-5 * expected.max())
 
 
-def test_a_long_sequence_gets_the_same_length_from_the_table():
-    long = "".join(np.random.default_rng(0).choice(list("ACGT"), 6000))
-    gram = fit("gkm(l=8, k=5, normalize=false)", of(long, "ACGTACGTAA"))[1]
-    assert_allclose(gram.diagonal(), gram.block(gram).diagonal(), rtol=1e-5)
+@pytest.mark.parametrize("others", [[], ["ACGTACGTAA"]])
+def test_long_sequences_get_the_same_values_from_the_table(others, monkeypatch):
+    monkeypatch.setattr(hamming, "_LONG", 4000)
+    long = map("".join, np.random.default_rng(0).choice(list("ACGT"), (2, 4000)))
+    gram = fit("gkm(l=8, k=5, normalize=false)", of(*others, *long))[1]
+    expected = lmer_blocks.block(gram.similarity, gram.lmers, gram.lmers)
+    assert_allclose(gram.diagonal(), expected.diagonal(), rtol=1e-5)
+    assert_allclose(gram.block(gram), expected, rtol=1e-5)
 
 
 def test_tables_past_the_budget_are_rebuilt_and_score_the_same(monkeypatch):
