@@ -76,6 +76,9 @@ def looking(run):
     records(run, "text", 1000, "n", "featurize --to svmlight")
     records(run, "table", 10_000, "n", "featurize")
     records(run, "table", 500, "n²", "kernel")
+    gapped = ["kernel", "--kernel", "gkm", *QUIET]
+    job = "`kernel --kernel gkm`, DNA"
+    compare(run, job, 500_000, "bases each", "n", lambda n: [*gapped, random_dna("a", 2, n)])
     for name in ("embed", "cluster"):
         records(run, "text", 1000, "n", name)
         records(run, "table", 1000, "n²", name)
@@ -99,8 +102,9 @@ def models(run):
         return ["inspect", "imported.model", "--support-vectors", *QUIET]
 
     unit = "support vectors"
-    compare(run, "`import`", 10_000, unit, "n", lambda n: ["import", libsvm_model(n), *QUIET])
-    compare(run, "`inspect --support-vectors`", 10_000, unit, "n", imported)
+    # Finding the margin takes the kernel of every pair.
+    compare(run, "`import`", 2000, unit, "n²", lambda n: ["import", libsvm_model(n), *QUIET])
+    compare(run, "`inspect --support-vectors`", 2000, unit, "n", imported)
 
 
 def genome(run):
