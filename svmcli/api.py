@@ -148,8 +148,8 @@ class SVMClassifier:
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Records of one of the `groups` stay in one fold of the calibration."""
         classes, targets = _classes(y)
-        names = [category(str(label)) for label in classes]
-        if len(set(names)) < len(names):
+        names = [str(label) for label in classes]
+        if len(set(map(category, names))) < len(names):
             raise DataError(f"has labels that differ only in spelling: {listing(classes)}", "y")
         options = self._options(positive=names[1] if len(names) == 2 else None)
         records = records_of(
@@ -165,6 +165,7 @@ class SVMClassifier:
             records,
             labels=[names[target] for target in targets.tolist()],
             weights=weights,
+            reading=records.reading | {"classes": names},
             groups=None if groups is None else list(map(str, groups)),
         )
         with _computing(self.threads):
@@ -212,7 +213,7 @@ class SVMClassifier:
         given = {name: _plain(value) for name, value in self.get_params().items()}
         own = {name: given[name] for name in given.keys() - {"kernel", "kinds", "threads"}}
         if isinstance(weights := self.class_weight, Mapping):
-            own["class_weight"] = {category(str(key)): _plain(weights[key]) for key in weights}
+            own["class_weight"] = {str(key): _plain(weights[key]) for key in weights}
         return TrainingOptions(KernelChoice(given["kernel"]), positive=positive, **own)
 
     def __sklearn_tags__(self) -> Any:

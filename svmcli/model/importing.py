@@ -47,8 +47,8 @@ def import_model(path: str) -> Model:
     solution = _one_class(file, table) if one_class else _pairwise(file, table)
     column = foreign_kernels.support_column(file, texts)
     records = Records([str(number + 1) for number in range(len(texts))], (column,))
-    if column.kind is Kind.SEQUENCE:
-        records = replace(records, reading={"nucleotide": {column.name: True}})
+    nucleotide = {column.name: True} if column.kind is Kind.SEQUENCE else {}
+    records = replace(records, reading={"classes": solution.classes, "nucleotide": nucleotide})
     try:
         choice = KernelChoice(foreign_kernels.expression(file))
     except UsageError as error:

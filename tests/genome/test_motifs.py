@@ -35,7 +35,8 @@ def test_the_table_and_logo_of_motifs(svm, world):
 @pytest.mark.parametrize("strand", ["both", "forward"])
 def test_the_table_for_deltasvm_holds_each_lmers_score(svm, trained, predicted, strand):
     model = trained(f'3 * gkm(l=6, k=4, strand="{strand}")')
-    lines = svm("explain", "-m", model, "--top", "all").out.splitlines()
+    svm("explain", "-m", model, "--top", "all", "-o", "weights.tsv")
+    lines = Path("weights.tsv").read_text().splitlines()
     lmers, scores = zip(*csv.reader(lines, delimiter="\t"), strict=True)
     every = map("".join, product("ACGT", repeat=6))
     assert list(lmers) == [u for u in every if strand == "forward" or u <= reverse_complement(u)]

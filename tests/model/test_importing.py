@@ -63,6 +63,9 @@ def test_a_worked_libsvm_model(svm):
     assert svm("predict", "-m", "m", stdin="0 1:1\n").column("score", float) == [
         pytest.approx(1 - math.exp(-2.5) - 0.25, abs=1e-6)
     ]
+    assert (
+        svm("evaluate", "-m", "m", "--to", "json", stdin="+1 1:1\n-1 2:2\n").json["accuracy"] == 1
+    )
     [machine] = svm("inspect", "m", "--to", "json").json["machines"]
     assert machine["objective"] == pytest.approx(1 - math.exp(-2.5) - 2, abs=1e-5)
 

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcli.analysis.explain.occurrences import occurrences
+from svmcli.analysis.explain.occurrences import Locatable, occurrences
 from svmcli.analysis.explain.parts import BIAS, Part, stretches
 from svmcli.analysis.terms import Term, is_sum
 from svmcli.arrays import Floats, Indices, spans
@@ -148,7 +148,7 @@ def _share_out(
     if isinstance(leaf, SingleColumnKernel):
         [column] = leaf.columns_in(records)
         prefix = f"{column.name}:" * (len(records.columns) > 1)
-        if column.kind in (Kind.SEQUENCE, Kind.TEXT):
+        if isinstance(leaf, Locatable) and column.kind in (Kind.SEQUENCE, Kind.TEXT):
             text = column.values[row]
             counts.update(name for name, _ in occurrences(leaf, text) if name in amounts)
             letters = [0.0] * len(text)
@@ -159,8 +159,7 @@ def _share_out(
                     share = amounts[name] / (counts[name] * len(places))
                     for at in places:
                         letters[at] += share
-            if counts or not amounts:
-                ledger.letters.setdefault(column.name, np.zeros(len(text)))[:] += letters
+            ledger.letters.setdefault(column.name, np.zeros(len(text)))[:] += letters
     for name in amounts:
         if name not in counts:
             ledger.named[prefix + name] = ledger.named.get(prefix + name, 0) + amounts[name]

@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 
 from svmcli.analysis.explain.parts import words_of
 from svmcli.features.alphabets import reverse_complement
-from svmcli.kernels.base import Kernel
 from svmcli.kernels.bow import BagOfWords
 from svmcli.kernels.positional import Positional
 from svmcli.kernels.spectrum import Spectrum
 
+Locatable = BagOfWords | Spectrum | Positional
 Occurrence = tuple[str, Sequence[int]]  # a feature's name, and the characters that share in it
 
 
-def occurrences(kernel: Kernel, text: str) -> Iterator[Occurrence]:
-    """May also yield names that are no features. A kernel of another family yields none."""
+def occurrences(kernel: Locatable, text: str) -> Iterator[Occurrence]:
+    """May also yield names that are no features."""
     if isinstance(kernel, BagOfWords):
         yield from (_character_runs if kernel.unit == "char" else _word_runs)(kernel, text)
-    elif isinstance(kernel, Spectrum | Positional):
+    else:
         strands = [(text, range(len(text)))]
         if kernel.strand == "both":
             strands.append((reverse_complement(text), range(len(text))[::-1]))

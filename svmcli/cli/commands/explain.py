@@ -153,14 +153,10 @@ def _features(model: Model, class_name: str | None, top: int, result: Result) ->
     from svmcli.analysis.terms import class_index
 
     features, target = FeatureWeights(model), class_index(model, class_name)
+    to = result.format(*ROW_FORMATS, "deltasvm")
     only_lmers = len(features.sources) == 1 and features.lmer_table() and target is not None
-    formats = (
-        ("deltasvm", *ROW_FORMATS) if top == ALL and only_lmers else (*ROW_FORMATS, "deltasvm")
-    )
-    # A table of l-mers saved as .tsv is still meant for deltaSVM.
-    to = result.to or output_format(
-        result.output, None, [f for f in formats if f != "tsv" or f == formats[0]]
-    )
+    if top == ALL and only_lmers and to == "tsv" and not result.to:
+        to = "deltasvm"  # which is TSV too
     targets = [target] if class_name and target is not None else list(range(len(model.classes)))
     if len(targets) == 2:
         targets.reverse()  # the positive class first

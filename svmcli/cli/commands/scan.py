@@ -7,6 +7,7 @@ from svmcli.cli.paths import INPUTS, SOURCE, load_model, result_stream
 from svmcli.cli.values import NUMBER, PROBABILITY
 from svmcli.errors import UsageError, warn
 from svmcli.io.options import ReadOptions
+from svmcli.io.output import output_format
 from svmcli.io.sources import source_name
 
 WINDOWS = Section(
@@ -64,6 +65,7 @@ def scan(
 
     if len(paths) > 1:
         raise UsageError("a genome is one file; join its parts with: cat *.fa | svm scan ...")
+    output_format(output, None, ("bedGraph", "bed", "tsv"))  # refuses a name such as x.bw
     if not regions:
         LINES.refuse("without --regions")
     scorer = Scorer.of(load_model(model_path), class_name, window)
