@@ -113,6 +113,9 @@ def test_named_columns_are_typed_like_a_files():
     }
     model = SVMClassifier(kinds={"sex": "nominal"}, calibration="none").fit(columns, list("mfmf"))
     assert model.predict([{"tags": ["a"], "age": 45, "SEX": 1.0}]).tolist() == ["m"]
+    assert model.predict([[2, 45, {"b"}]]).tolist() == ["f"]
+    codes = SVMClassifier("linear", kinds={"1": "nominal"}, raw=True, C=9)
+    assert codes.fit([[1], [2], [3]], list("aba")).score([[1], [2], [3]], list("aba")) == 1
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ SOURCE = "X"
 
 
 def records_of(data: Any, request: Request) -> Records:
-    """From strings, rows of numbers, a SciPy sparse matrix, named columns, or dicts."""
+    """From strings, rows of values, a SciPy sparse matrix, named columns, or dicts."""
     if isinstance(data, str | bytes):
         raise DataError("is a single string; give a list of them", SOURCE)
     if hasattr(data, "tocsr"):
@@ -38,7 +38,7 @@ def records_of(data: Any, request: Request) -> Records:
         return _assembled(
             _table({name: [row.get(name) for row in rows] for name in names}), request
         )
-    return _numbers(rows, request)
+    return _matrix(rows, request)
 
 
 def _lines(rows: Any) -> Any:
@@ -70,30 +70,30 @@ def _field(value: Any) -> str:
     return "" if missing else str(value)
 
 
-def _numbers(rows: Any, request: Request) -> Records:
+def _matrix(rows: Any, request: Request) -> Records:
     """A matrix's columns have no names, so they are a model's in order."""
     kinds = request.schema.kinds if request.schema else {}
     try:
         matrix = np.asarray(rows, np.float64) if len(rows) else np.empty((0, len(kinds)))
     except (TypeError, ValueError):
-        matrix = np.empty(0)
-    if matrix.ndim != 2 or np.isinf(matrix).any():
+        matrix = np.asarray(rows, object)
+    numeric = matrix.dtype == np.float64
+    if matrix.ndim != 2 or (numeric and np.isinf(matrix).any()):
         raise DataError(
-            "should be strings, rows of finite numbers, a sparse matrix, or named columns", SOURCE
+            "should be strings, rows of finite values, a sparse matrix, or named columns", SOURCE
         )
-    if list(kinds.values()) == [Kind.VECTOR]:
+    if numeric and list(kinds.values()) == [Kind.VECTOR]:
         from scipy.sparse import csr_matrix
 
         return _assembled(_vectors(csr_matrix(matrix)), request)
     names = list(kinds) or [str(number + 1) for number in range(matrix.shape[1])]
     if len(names) != matrix.shape[1]:
         raise DataError(f"has {matrix.shape[1]} columns, and the model reads {len(names)}", SOURCE)
-    if set(kinds.values()) - {Kind.NUMERIC}:
-        return _assembled(_table(dict(zip(names, matrix.T, strict=True))), request)
-    columns = (
-        Column(name, Kind.NUMERIC, own) for name, own in zip(names, matrix.T.copy(), strict=True)
-    )
-    return Records([str(number) for number in _lines(matrix)], tuple(columns))
+    columns = dict(zip(names, matrix.T.copy(), strict=True))
+    if not numeric or request.options.kinds or set(kinds.values()) - {Kind.NUMERIC}:
+        return _assembled(_table(columns), request)
+    ids = [str(number) for number in _lines(matrix)]
+    return Records(ids, tuple(Column(name, Kind.NUMERIC, own) for name, own in columns.items()))
 
 
 def _assembled(chunk: Chunk, request: Request) -> Records:
