@@ -33,7 +33,7 @@ class Clustering:
 def k_means(products: Products, count: int, random: np.random.Generator) -> Clustering:
     if count > len(products):
         raise DataError(f"{len(products)} records cannot make {count} clusters; lower --clusters")
-    components = principal_components(products, count + 8, random, tol=1e-3)
+    components = principal_components(products, count + 8, random, rough=True)
     points = components.coordinates
     with progress.task("Clustering"):
         start = _best_start(points, count, random)

@@ -85,8 +85,8 @@ def cca(first: Components, second: Components, count: int, ridge: float) -> Embe
 
 
 def canonical_view(products: Products, count: int, random: np.random.Generator) -> Components:
-    """The leading components stand for a view; they need not be told apart from each other."""
-    return principal_components(products, max(_CANONICAL_RANK, count), random, tol=1e-3)
+    """The leading components, which stand for a view."""
+    return principal_components(products, max(_CANONICAL_RANK, count), random, rough=True)
 
 
 def _nearest_rotation(matrix: Floats) -> Floats:

@@ -16,8 +16,9 @@ from svmcli.arrays import Floats
 from svmcli.errors import DataError, warn
 
 _MOST_ROUNDS = 500
-_NOISE = 1e-7  # of the leading eigenvalue: single precision, in which some products are computed
-_ROUNDING = 1e-12  # of the records' own squared lengths
+_TOLERANCE = 1e-7  # of a component's eigenvalue, for the six digits that are printed
+_ROUGH = 1e-3  # of the leading eigenvalue
+_ROUNDING = 1e-13  # of the records' own squared lengths
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ class Components:
 
 
 def principal_components(
-    products: Products, count: int, random: np.random.Generator, tol: float = _NOISE
+    products: Products, count: int, random: np.random.Generator, *, rough: bool = False
 ) -> Components:
-    """Fewer than `count`, if the records span fewer dimensions."""
+    """Fewer than `count`, if the records span fewer dimensions. `rough` ones need not be told
+    apart from their neighbours."""
     size = len(products)
     block = min(size, count + (30 if products.computes_entries else 2))
     floor = _ROUNDING * np.abs(products.diagonal).sum()
@@ -52,7 +54,9 @@ def principal_components(
             axes = basis @ mixes[:, :block]
             lacking = images @ mixes[:, :block] - axes * squares[:block]
             lacking -= basis @ (basis.T @ lacking)
-            allowed = max(tol * squares.max(initial=0), floor)
+            leading = squares.max(initial=0)
+            noise = max(products.precision * leading, floor)
+            allowed = np.maximum(noise, _ROUGH * leading if rough else _TOLERANCE * squares[:block])
             unsettled = np.linalg.norm(lacking, axis=0) > allowed
             if not unsettled[:count].any():
                 break
@@ -65,7 +69,7 @@ def principal_components(
             advance(1)
         else:
             warn("the components did not settle, so the coordinates are approximate")
-    found = int((squares[:count] > max(_NOISE * squares.max(initial=0), floor)).sum())
+    found = int((squares[:count] > noise).sum())
     if not found:
         raise DataError("the records do not differ under this kernel")
     return Components(oriented(axes[:, :found]), squares[:found], total)

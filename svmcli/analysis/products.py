@@ -17,6 +17,7 @@ from svmcli.sparse import Sparse
 
 _WEIGHTS_AT_ONCE = 1 << 22
 _TYPICAL_PRODUCTS = 200
+_SINGLE, _DOUBLE = 1e-7, 1e-12
 
 
 class Products:
@@ -25,6 +26,7 @@ class Products:
     def __init__(self, gram: Gram, memory: int) -> None:
         self.diagonal = check_finite(gram.diagonal())
         self.computes_entries = False  # if so, many vectors cost little more than one
+        self.precision = _DOUBLE  # as a share of the largest product
         self._terms: list[Callable[[Floats], Floats]] = []
         parts = gram.parts if isinstance(gram, SumGram) else [gram]
         entries, slow = len(gram) ** 2, []
@@ -37,6 +39,8 @@ class Products:
                 slow.append(part)
             else:
                 self._terms.append(partial(_fast_product, part))
+                if part.width is None:  # a table
+                    self.precision = _SINGLE
         if not slow:
             return
         rest = slow[0] if len(slow) == 1 else SumGram(slow)
@@ -44,6 +48,8 @@ class Products:
             store = RowStore(rest, memory)
             store.fill()
             self._terms.append(partial(_stored_product, store.values))
+            if store.values.dtype == np.float32:
+                self.precision = _SINGLE
         else:
             self._terms.append(partial(_computed_product, rest))
             self.computes_entries = True

@@ -17,7 +17,7 @@ _sealed = ContextVar("sealed", default=False)
 
 @contextmanager
 def sealed() -> Iterator[None]:
-    """Inside, only kept texts can be read: loading a model must not open the paths that it names."""
+    """Inside, only kept texts can be read: loading a model must not open paths that it names."""
     token = _sealed.set(True)
     try:
         yield

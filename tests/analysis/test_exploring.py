@@ -53,6 +53,13 @@ def test_pca_agrees_with_scikit_learn(svm, kernel, size, memory):
     assert_allclose(ours, expected, atol=2e-5 * np.abs(expected).max())
 
 
+def test_a_small_component_survives_beside_a_large_one(svm):
+    points = np.random.default_rng(0).normal(size=(300, 3)) * [1e4, 1, 0.2]
+    run = svm("embed", "--kernel", "linear", "--raw", "-n", 3, stdin=table(points))
+    expected = KernelPCA(3, eigen_solver="dense").fit_transform(points)
+    assert_allclose(values(run, "pc2", "pc3"), expected[:, 1:], atol=1e-4)
+
+
 def test_pca_by_a_fast_product_and_after_restarts():
     gram = fit("mismatch(k=5)", dna(np.random.default_rng(0), 500), learning=True)[1]
     found = pca(Products(gram, 0), 20, np.random.default_rng(0))
