@@ -83,6 +83,11 @@ SAME_AS_CLEAN = {
         "title": lambda text: "Monthly export\n" + text,
     },
 }
+SAVED_AS = {
+    "dna": ["byte-order mark", "CRLF", "CR", "no last newline", "blank lines"],
+    "text": ["mixed line ends"],
+    "table": list(ANY_FILE),
+}
 REFUSED = {
     "Latin-1": ("table", lambda text: text.encode("latin-1"), "--charset"),
     "UTF-16": ("text", lambda text: text.encode("utf-16"), "--charset"),
@@ -119,9 +124,10 @@ def test_untidy_files_give_the_same_result_as_clean_ones(reader, kind):
     expected = reader.result(kind, write(name, text))
     assert reader.result(kind, "-", stdin=gzip.compress(text.encode())) == expected
     assert reader.result(kind, write(name, text.encode("utf-16")), "--charset=utf-16") == expected
-    for habit, change in (ANY_FILE | SAME_AS_CLEAN[kind]).items():
-        if habit not in COMPRESSORS or kind == "dna":
-            assert reader.result(kind, write(name, change(text))) == expected, habit
+    # In pairs, to save time: tests/io tries each habit alone.
+    for typed, saved in zip(SAME_AS_CLEAN[kind], SAVED_AS[kind], strict=True):
+        untidy = ANY_FILE[saved](SAME_AS_CLEAN[kind][typed](text))
+        assert reader.result(kind, write(name, untidy)) == expected, (typed, saved)
 
 
 @readers(EVERY)

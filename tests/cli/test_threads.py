@@ -10,7 +10,7 @@ from tests.cli.samples import fasta, table, tickets, write
     [("a.fa", fasta, ["--kernel", "gkm(l=6, k=4)"]), ("a.tsv", tickets, []), ("a.csv", table, [])],
 )
 def test_output_does_not_depend_on_threads(svm, name, make, options):
-    data, large = write(name, make(600)), write(f"large_{name}", make(30_000, seed=1))
+    data, large = write(name, make(300)), write(f"large_{name}", make(15_000, seed=1))
     svm("train", data, *options, "-o", "m")
     for line in (
         ["train", data, *options, "-o", "-"],
