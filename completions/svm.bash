@@ -86,7 +86,7 @@ _svm() {
             esac ;;
         kernel)
             case $before in
-            --to) offers='tsv npy libsvm' ;;
+            --to) offers='tsv csv npy libsvm' ;;
             --kernel) offers='spectrum gkm mismatch positional motif bow nominal linear poly rbf sigmoid subsets anova subtree graph precomputed' ;;
             --strand) offers='forward both' ;;
             --weighting) offers='count binary tfidf nb' ;;

@@ -27,6 +27,12 @@ jobs:
         env:
           CC: ${{ matrix.compiler }}
 
+  sanitize:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: make sanitize
+
   wheels:
     runs-on: ${{ matrix.os }}
     strategy:

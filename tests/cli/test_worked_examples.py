@@ -88,6 +88,7 @@ def test_every_form_holds_the_same_numbers(svm):
 def test_against_gives_rows_by_columns(svm):
     run = svm("kernel", "-k", 2, "--against", write("pair.fa", PAIR), stdin=">z\natat\n")
     assert run.out == "id\tx\ty\nz\t5\t1\n"
+    assert svm("kernel", "-k", 2, "pair.fa", "--to", "csv").out == "id,x,y\nx,6,1\ny,1,8\n"
 
 
 def test_a_models_own_features_and_weights_give_its_scores(svm, trained):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from svmcli.kernels.choice import KernelChoice
     from svmcli.kernels.gram import Gram
 
-FORMATS = ("tsv", "npy", "libsvm")
+FORMATS = ("tsv", "csv", "npy", "libsvm")
 VALUES_IN_BLOCK = 2_000_000
 
 AGAINST = option(
