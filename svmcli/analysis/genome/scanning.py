@@ -20,7 +20,7 @@ from svmcli.arrays import Floats, Indices
 from svmcli.errors import UsageError, warn
 from svmcli.io.rows import format_rows
 
-_BASES_AT_ONCE = 1 << 17  # so that the running totals stay in cache
+_BASES_AT_ONCE = 1 << 18
 _WINDOWS_AT_ONCE = 1 << 13
 
 

@@ -14,7 +14,7 @@ from svmcli.errors import DataError, UsageError, listing
 from svmcli.model.model import Model
 from svmcli.records import Column, Kind, Records
 
-_LETTERS_AT_ONCE = 1 << 20
+_LETTERS_AT_ONCE = 1 << 21  # a curved kernel prepares every support vector anew for each batch
 
 
 @dataclass(frozen=True)
