@@ -15,7 +15,6 @@ from svmcli.solvers.gradient import Gradient
 from svmcli.solvers.problem import Method
 from svmcli.solvers.smo import ONE_BLOCK, Smo
 
-_FEW_FEATURES = 512  # so few are correlated, and first-order methods crawl on them
 _PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
 _STORING = 6.0  # nanoseconds an entry, mostly for the first touch of its memory
 
@@ -69,8 +68,6 @@ def _first_order(gram: Gram) -> str:
         return "smo"
     if gram.width is None:
         return "gradient"
-    if gram.width <= _FEW_FEATURES:
-        return "smo"
     sample = gram.take(np.linspace(0, len(gram) - 1, 64, dtype=np.int64)).features
     assert sample is not None
     listed_cost = 2 * len(sample.values) * len(gram) / len(sample)

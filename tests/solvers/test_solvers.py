@@ -127,7 +127,7 @@ def test_auto_keeps_small_problems_with_smo_and_gives_large_ones_a_fast_solver()
 
     assert [chosen(name, 50) for name in ("gkm", "spectrum(k=6)")] == ["smo", "smo"]
     large = [chosen(name, 4000) for name in ("gkm", "spectrum(k=6)", "spectrum(k=2)")]
-    assert large == ["gradient", "coordinate", "smo"]
+    assert large == ["gradient", "coordinate", "coordinate"]
 
 
 @pytest.mark.parametrize("rows", [2, 100, 5000])
