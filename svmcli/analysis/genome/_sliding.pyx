@@ -39,7 +39,7 @@ def running_sums(const int8_t[::1] letters, const uint8_t[::1] whole, const floa
 
 def running_pairs(letters, whole, similarity, Py_ssize_t band):
     """At i, the totals of the near pairs that end before l-mer i, and of those that begin before it."""
-    cdef Py_ssize_t margin = band + 128
+    cdef Py_ssize_t margin = band + 256
     padded = np.pad(letters, margin, constant_values=-1)
     # An N must not match itself, or a gap in the assembly would be all near pairs.
     cdef const int8_t[::1] x = padded, same = padded + (padded >> 7), complement = 3 - padded

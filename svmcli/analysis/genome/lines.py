@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from svmcli.errors import DataError, warn
-from svmcli.io.assembly import MAX_REPORTED
 from svmcli.io.options import ReadOptions
 from svmcli.io.sources import read_blocks, source_name
 
@@ -23,6 +22,8 @@ class LineReader:
             warn(f"{source_name(path)} is empty")
 
     def reject(self, problem: str, path: str, line: int) -> None:
+        from svmcli.io.assembly import MAX_REPORTED  # slow to import, and rarely needed
+
         error = DataError(problem, source_name(path), line)
         if self.options.on_error != "skip":
             raise error
