@@ -20,17 +20,24 @@ cdef extern from *:
 
     void forward_pairs "BEST(forward_pairs)"(Band band, const int8_t *same) noexcept nogil
     void reverse_pairs "BEST(reverse_pairs)"(Band band, const int8_t *complement) noexcept nogil
+    void __builtin_prefetch(const void *address) noexcept nogil
+
+cdef enum:
+    AHEAD = 48  # letters; the table is too large for the cache, so its cells are called for early
 
 
 def running_sums(const int8_t[::1] letters, const uint8_t[::1] whole, const float[::1] table, int length):
     """At i, the total of the table's cells for the whole l-mers that start before i."""
     result = np.zeros(len(letters) + 1)
     cdef double[::1] totals = result
-    cdef uint32_t index = 0, mask = (1 << 2 * length) - 1
+    cdef uint32_t index = 0, upcoming = 0, mask = (1 << 2 * length) - 1
     cdef Py_ssize_t at, start
     with nogil:
         for at in range(letters.shape[0]):
             index, start = (index << 2 | (letters[at] & 3)) & mask, at - length + 1
+            if at + AHEAD < letters.shape[0]:
+                upcoming = (upcoming << 2 | (letters[at + AHEAD] & 3)) & mask
+                __builtin_prefetch(&table[upcoming])
             if start >= 0:
                 totals[start + 1] = table[index] * whole[start]
         accumulate(totals)
