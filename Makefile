@@ -32,7 +32,7 @@ sanitize: $(TOOLS)
 	cp -R svmcli pyproject.toml setup.py README.md LICENSE $(SANITIZED)/source
 	CC=gcc CFLAGS='-fsanitize=address -fno-omit-frame-pointer' $(SVM_PYTHON) -m pip install --quiet \
 	  --disable-pip-version-check --no-deps --target $(SANITIZED) $(SANITIZED)/source
-	cp -R tests data pyproject.toml $(SANITIZED)
+	cp -R tests data docs pyproject.toml $(SANITIZED)
 	cd $(SANITIZED) && ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
 	  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	  $(abspath $(SVM_PYTHON)) -m pytest --capture=sys --ignore tests/cli --ignore tests/test_docs.py
