@@ -47,11 +47,14 @@ class Budget:
             self.records, self.memory, self.validation, self.refits, threads
         )
 
-    def affords(self, score: Score) -> bool:
+    def can_finish(self, score: Score) -> bool:
         # The search stops just as the time left meets the leader's forecast, which must stay in.
-        return self.final_seconds(score) <= min(
-            _MOST_FOR_FINAL * self.seconds, _CAUTION * self.left
-        )
+        return self.final_seconds(score) <= _CAUTION * self.left
+
+    def affords(self, score: Score) -> bool:
+        """Whether it may lead the search, which needs time of its own."""
+        share = self.final_seconds(score) / self.seconds
+        return share <= _MOST_FOR_FINAL and self.can_finish(score)
 
     def spare(self, leader: Score) -> float:
         """The time that the final fit does not need."""

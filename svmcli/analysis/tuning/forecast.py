@@ -9,7 +9,7 @@ import numpy as np
 
 from svmcli.kernels.gram import WIDE_TILE, Gram
 
-_SOLVER_GROWTH = 1.3  # a solver's own time grows as the records to this power
+_FAST_GROWTH, _SMO_GROWTH = 1.1, 1.4  # a solver's own time grows as the records to this power
 _SUPPORT_DECAY = 0.08  # and the share of support vectors falls by this one
 _PROBE = 64, 8192
 _HANDLING = 8e-9  # seconds to sum, bend, store and use a kernel value
@@ -32,8 +32,8 @@ class Work:
         passes = 1.35 + 3.5 * (1 - held) ** 2 + 2 * refits * (1 - held) + scored / size
         each = self.entry and self.entry + _HANDLING
         entries = each * support * size**2 * passes / threads**0.85
-        solves = 1 + 0.7 * refits / min(threads, 2)
-        return self.encoding * growth + self.solving * growth**_SOLVER_GROWTH * solves + entries
+        solving = self.solving * growth ** (_SMO_GROWTH if self.entry else _FAST_GROWTH)
+        return self.encoding * growth + solving * (1 + 0.5 * refits / min(threads, 2)) + entries
 
 
 def entry_seconds(gram: Gram) -> float:

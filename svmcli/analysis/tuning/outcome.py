@@ -36,7 +36,7 @@ def leaderboard(search: Search, each_cost: bool = False) -> list[Row]:
         listed, round = {row.score.candidate for row in rows}, standings.round
         scores = standings.ranked() if each_cost else distinct(standings.ranked())
         rows += [
-            Row(score, round.size, round.scored_on, search.budget.affords(score))
+            Row(score, round.size, round.scored_on, search.budget.can_finish(score))
             for score in scores
             if score.candidate not in listed
         ]

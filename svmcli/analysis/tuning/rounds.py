@@ -13,7 +13,6 @@ from svmcli.records import Kind, Records
 
 _GROWTH = 3
 _ENOUGH_HELD_OUT = 4000  # records; fewer would let the search fit their noise
-_MOST_HELD_OUT = 6000
 _FEWEST_TO_SPARE = 2000  # with a validation file, smaller inputs are never split
 _FEWEST_IN_CLASS = 30
 
@@ -64,16 +63,16 @@ def plan_rounds(
         (_evenly(records, fold_of != fold, seed), _evenly(records, fold_of == fold, seed))
         for fold in range(count)
     ]
-    extra: tuple[Records, ...] = ()
-    if validation is not None:
-        order = _evenly(validation, np.ones(len(validation), np.bool_), seed)
-        extra = (_first(validation, order, _MOST_HELD_OUT // 2),)
 
     def subsets(size: int) -> Round:
-        splits: list[Split] = []
+        enough, splits = min(_ENOUGH_HELD_OUT, 3 * size // 2), list[Split]()
+        extra: tuple[Records, ...] = ()
+        if validation is not None:
+            order = _evenly(validation, np.ones(len(validation), np.bool_), seed)
+            extra = (_first(validation, order, 3 * enough // 4),)
         for training, held in parts:
-            if sum(len(part) for split in splits for part in split.held_out) < _ENOUGH_HELD_OUT:
-                spare = _first(records, held, _MOST_HELD_OUT - sum(map(len, extra)))
+            if sum(len(part) for split in splits for part in split.held_out) < enough:
+                spare = _first(records, held, 3 * enough // 2 - sum(map(len, extra)))
                 splits.append(Split(_first(records, training, size), (spare, *extra)))
         return Round(tuple(splits), "spare records" + " and the validation file" * len(extra))
 

@@ -89,7 +89,9 @@ class Search:
         return self.budget.seconds if math.isfinite(self.budget.seconds) else self.goal.trials
 
     def _has_time_for(self, leader: Score, number: int) -> bool:
-        return self.budget.round_seconds(leader, self._rounds[number]) <= self.budget.spare(leader)
+        """Hopefully: a round that runs out of time costs nothing that had a better use."""
+        needed = self.budget.round_seconds(leader, self._rounds[number])
+        return needed <= 2 * self.budget.spare(leader)
 
     def _play(self, entries: list[Entry], pool: Pool, advance: progress.Advance) -> None:
         standings, shown = self.history[-1], 0.0
