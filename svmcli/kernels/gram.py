@@ -82,7 +82,7 @@ class Gram(ABC):
 
     @property
     def entry_cost(self) -> float:
-        """Roughly the nanoseconds for one entry of a block. Costs only steer the choice of solver."""
+        """Roughly the nanoseconds for one entry of a block. Costs only steer the solver choice."""
         return 50.0
 
     @property

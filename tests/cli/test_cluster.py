@@ -71,11 +71,6 @@ def test_tune_gives_the_same_leaderboard_and_model(svm, trained, cluster):
     assert (svm(*line, "--scheduler", cluster.address), Path("best.model").read_bytes()) == here
 
 
-def test_tune_gives_the_same_leaderboard_and_model(svm, trained, cluster):
-    line = ["tune", trained.table.test, "--trials", 2, "--folds", 2, "-q", "-o", "-"]
-    assert svm(*line, "--scheduler", cluster.address) == svm(*line, "--threads", 1)
-
-
 def test_a_workers_error_is_reported_as_ours(svm, cluster):
     line = ["evaluate", write("a.fa", fasta(40)), "--positive", "nonesuch"]
     here = svm(*line, code=None)
