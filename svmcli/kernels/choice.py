@@ -92,4 +92,6 @@ def _check_label_use(kernel: Kernel) -> None:
     for part in kernel.walk():
         linear = isinstance(part, Sum | Weighted | Linear) and not part.normalize
         if not part.explicit or (part.parts and part.uses_labels and not linear):
-            raise UsageError(f'weighting="nb" needs a linear model, which {part.name} is not')
+            raise UsageError(
+                f'weighting="nb" needs a linear model on explicit features, which {part} is not'
+            )

@@ -118,8 +118,6 @@ def assemble(
         kept = Records(support.ids, Records(records.ids, records.columns).take(rows).columns)
         support = replace(support, records=kept)
     options, names = trainer.options, trainer.scheme.machine_names(classes)
-    rare = np.bincount(trainer.targets).min() < FEW_RECORDS
-    by_score = options.multiclass or rare or not options.calibrates
     return Model(
         kernel=kernel,
         schema=records.schema,
@@ -131,10 +129,15 @@ def assemble(
         support=support,
         weights=_stored(machines.fold(trainer.gram, fits)) if kernel.folds_to_weights else None,
         calibration=None,
-        decide=options.decide or ("score" if by_score else "probability"),
+        decide=decision_rule(options, trainer.targets),
         seen=np.unique(fingerprints(records)),
         summary=_summary(records, classes, kernel),
     )
+
+
+def decision_rule(options: TrainingOptions, targets: Indices) -> str:
+    by_score = options.multiclass or np.bincount(targets).min() < FEW_RECORDS
+    return options.decide or ("score" if by_score or not options.calibrates else "probability")
 
 
 def _scheme_name(classes: int, gram: Gram, options: TrainingOptions) -> str:

@@ -50,7 +50,8 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
             methods.pop(0)
         if hard:
             _stretch(gram, point, problem)
-        _run_stage(gram, point, methods[0], goal if gap < 2 * _STAGE * goal else gap / _STAGE)
+        direct = gap < 2 * _STAGE * goal or (len(point) <= _TINY and not hard)
+        _run_stage(gram, point, methods[0], goal if direct else gap / _STAGE)
         check_finite(point.gradient)
     if hard and gap >= tol:
         raise _inseparable()
@@ -88,5 +89,6 @@ def _stretch(gram: Gram, point: Iterate, problem: Problem) -> None:
 
 def _inseparable() -> DataError:
     return DataError(
-        "the classes overlap under this kernel, so no hard margin exists; use a finite -C"
+        "no hard margin was found: the classes overlap under this kernel, or all but touch; "
+        "use a finite -C, or scale the features"
     )

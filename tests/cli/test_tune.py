@@ -9,7 +9,7 @@ from svmcli import parallel
 from svmcli.analysis.metrics import METRICS
 from svmcli.analysis.tuning import budget, outcome, search
 from svmcli.cli.commands.tune import METRIC_NAMES
-from tests.cli.samples import fasta, table, tickets, write
+from tests.cli.samples import fasta, sequences, table, tickets, write
 
 
 def boxes(count, seed):
@@ -141,8 +141,13 @@ def test_a_quicker_kernel_replaces_a_winner_that_runs_over(svm, monkeypatch):
     assert "--kernel linear" in run.out
 
 
-def test_no_time_at_all_still_gives_a_model(svm):
-    run = svm("tune", write("a.csv", table(40)), "--time", "0.001s")
+@pytest.mark.parametrize(
+    ("options", "kernel"),
+    [("", "--kernel 'rbf(linear)' -C auto"), ("--penalty l1 --grid C=5", "--kernel linear -C 5")],
+)
+def test_no_time_at_all_still_gives_the_usual_model(svm, options, kernel):
+    run = svm("tune", write("a.csv", table(40)), "--time", "0.001s", *options.split())
+    assert kernel in run.out
     assert "ran out" in run.err
     assert accuracy(svm, "a.model", "a.csv") > 0.8
 
@@ -159,6 +164,50 @@ def test_ctrl_c_offers_the_best_so_far_and_writes_nothing(svm, monkeypatch):
     assert "best so far" in run.out
     svm(*shlex.split(run.out.splitlines()[-1])[1:])
     assert Path("a.model").exists()
+
+
+def with_sequences(count, note=lambda number, ticket: ticket):
+    rows = zip(sequences(count, length=60), tickets(count).splitlines()[1:], strict=True)
+    return "label\tdna\tnote\n" + "".join(
+        f"{label}\t{bases}\t{note(number, ticket.split(chr(9))[2])}\n"
+        for number, ((_, label, bases), ticket) in enumerate(rows)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.tsv", with_sequences(30), "--trials 12 --folds 2"),
+        ("a.tsv", with_sequences(30, lambda n, text: text * (n == 3)), "--trials 2 --text note"),
+        ("a.fa", fasta(40, length=5), "--trials 1"),
+        ("a.csv", table(40), "--trials 1 --penalty l1"),
+        ("a.fa", fasta(40), "--kernel gkm --grid l=4,6 --grid k=3,5 -C 1"),
+    ],
+    ids=["text beside DNA", "a nearly empty column", "short", "l1", "a grid's corner"],
+)
+def test_candidates_that_cannot_work_are_passed_over(svm, name, content, options):
+    assert kernels(tuned(svm, write(name, content), *options.split()))
+
+
+def test_svmlight_is_tried_scaled_and_a_held_gamma_is_tried_once(svm):
+    lines = (f"{n % 2} 1:{n % 2 + n % 3 / 9} 2:{1000 * (n * 7 % 11)}\n" for n in range(60))
+    found = kernels(tuned(svm, write("a.svm", "".join(lines)), "--gamma", 1, "--trials", 30))
+    assert any("scale=true" in kernel for kernel in found)
+    assert len(set(found)) == len(found)
+
+
+def test_a_grid_cut_short_says_so(svm):
+    run = svm("tune", write("a.csv", table(40)), "--grid", "gamma=1,2", "--trials", 1)
+    assert "ran out before 'rbf(gamma=2)'" in run.err
+
+
+def test_the_model_does_not_keep_a_losers_file(svm):
+    write("patterns.txt", "GATTACA\nN\n")
+    line = ["--kernel", "motif('patterns.txt')", "--kernel", "spectrum(k=1)"]
+    result = tuned(svm, write("a.fa", fasta(60)), *line)
+    model = Path("best.model").read_bytes()
+    svm(*shlex.split(result["command"])[1:])
+    assert (len(kernels(result)), Path("best.model").read_bytes()) == (2, model)
 
 
 def test_a_model_on_stdout_moves_the_leaderboard_to_stderr(svm):
@@ -187,6 +236,7 @@ def test_an_expression_that_does_not_suit_the_records_is_named(svm):
         ("--kernel gkm --ngrams 2", "parameter 'ngrams'"),
         ("--kernel spectrum --grid k=0,1", "whole number"),
         ("--kernel spectrum -k 0", "whole number"),
+        ("--kernel rbf --grid scale=true,false", "cannot vary scale"),
         ("--kernel spectra", "did you mean spectrum"),
         ("--validation other.fa --folds 3", "cannot be used"),
     ],

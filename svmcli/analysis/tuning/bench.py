@@ -58,6 +58,8 @@ class Bench:
         curved = candidate.curve is not None
         terms = self._terms([(split, term.call, curved) for term in candidate.terms])
         spreads = [term.spreads[0] for term in terms]
+        if not any(term.grams[0].diagonal().any() for term in terms):
+            raise DataError(f"no record has any features under {candidate.unfitted}")
         kernel, grams = terms[0].kernel, terms[0].grams
         if len(terms) > 1:
             pairs = list(zip(terms, candidate.weights(spreads), strict=True))
@@ -102,8 +104,6 @@ class Bench:
             training = replace(training, columns=table)
         choice = replace(self.options.kernel, expression=call.spelled())
         kernel, gram = choice.fit_view(training, learning=True)
-        if not gram.coverage.known.any():
-            raise DataError(f"no record has any features under {call.spelled()}")
         encoding, spread = time.monotonic() - started, gram.spread()
         spreads = [spread if 1e-9 < spread < math.inf else 1.0]
         entry = entry_seconds(gram) if curved or gram.product_cost == math.inf else 0.0

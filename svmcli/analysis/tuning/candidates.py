@@ -11,6 +11,8 @@ from typing import Any
 
 from svmcli.kernels.parameters import literal
 
+_NO_ROLE = -1
+
 
 @dataclass(frozen=True)
 class Call:
@@ -54,6 +56,25 @@ class Candidate:
     curve: Call | None = None
     sharpness: float = 1.0  # gamma times the spread of the sum
 
+    @classmethod
+    def as_given(cls, expression: str) -> Candidate:
+        return cls((Term(_NO_ROLE, Call(expression)),))
+
+    @property
+    def fixed(self) -> bool:
+        """Whether it is the user's own expression, which the search may not change."""
+        return self.terms[0].role == _NO_ROLE
+
+    @property
+    def gamma_given(self) -> bool:
+        return bool(self.curve and (self.curve["gamma"] or self.curve["sigma"]))
+
+    @property
+    def unfitted(self) -> str:
+        """Without its weights, and with gamma left to training."""
+        inner = " + ".join(term.call.spelled() for term in self.terms)
+        return inner if self.curve is None else self.curve.spelled(inner)
+
     def with_terms(self, terms: Iterable[Term]) -> Candidate:
         """In one order and scale, so that equal kernels are equal candidates."""
         ordered = sorted(terms, key=lambda term: term.role)
@@ -68,7 +89,7 @@ class Candidate:
         return [rounded(term.weight * spreads[0] / spread) for term, spread in pairs]
 
     def fitted_curve(self, spreads: Sequence[float]) -> Call | None:
-        if self.curve is None or self.curve["gamma"] or self.curve["sigma"]:
+        if self.curve is None or self.gamma_given:
             return self.curve
         spread = spreads[0] * sum(term.weight for term in self.terms)
         return self.curve.having(gamma=rounded(self.sharpness / spread))

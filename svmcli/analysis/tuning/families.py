@@ -23,8 +23,13 @@ class Role:
     usual: bool = True  # otherwise it is tried only when --kernel names it
 
 
-def table_roles() -> list[Role]:
-    return [Role((call("linear"),), _scale_steps), *_conjunction_roles(usual=False)]
+def table_roles(scaled: bool) -> list[Role]:
+    """`scaled` is what training does with these columns unless it is told."""
+
+    def other_scaling(kernel: Call) -> Iterator[Call]:
+        yield kernel.having(scale=not scaled if kernel["scale"] is None else None)
+
+    return [Role((call("linear"),), other_scaling), *_conjunction_roles(usual=False)]
 
 
 def column_roles(column: Column, few_classes: bool) -> list[Role]:
@@ -53,10 +58,6 @@ def _conjunction_roles(usual: bool) -> list[Role]:
         return (kernel.having(degree=kernel["degree"] + step) for step in (1, -1))
 
     return [Role((call("anova", degree=2),), degrees, usual), Role((call("subsets"),), usual=usual)]
-
-
-def _scale_steps(kernel: Call) -> Iterator[Call]:
-    yield kernel.having(scale=None if kernel["scale"] is False else False)
 
 
 def _length_steps(kernel: Call) -> Iterator[Call]:

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from svmcli import parallel
 from svmcli.analysis.tuning.search import Search
-from svmcli.analysis.tuning.space import FIXED
 from svmcli.analysis.tuning.standings import distinct
 from svmcli.analysis.tuning.trials import Score
-from svmcli.errors import warn
+from svmcli.errors import listing, warn
+from svmcli.kernels.choice import KernelChoice
 from svmcli.model.model import Model
 from svmcli.model.options import TrainingOptions
 from svmcli.model.training import train
 from svmcli.records import Records
-
-Cost = float | Literal["auto"] | None
 
 _GRACE = 0.07  # of --time, by which the final fit may run over
 
@@ -29,12 +26,12 @@ class Row:
     in_time: bool
 
 
-def leaderboard(search: Search, each_cost: bool = False) -> list[Row]:
+def leaderboard(search: Search) -> list[Row]:
     """Each candidate from the last round that it reached; those too slow to train come last."""
     rows: list[Row] = []
     for standings in reversed(search.decided()):
         listed, round = {row.score.candidate for row in rows}, standings.round
-        scores = standings.ranked() if each_cost else distinct(standings.ranked())
+        scores = standings.ranked() if search.costs else distinct(standings.ranked())
         rows += [
             Row(score, round.size, round.scored_on, search.budget.can_finish(score))
             for score in scores
@@ -47,8 +44,8 @@ def leaderboard(search: Search, each_cost: bool = False) -> list[Row]:
     return sorted(rows, key=lambda row: not row.in_time)
 
 
-def with_choice(options: TrainingOptions, expression: str, cost: Cost) -> TrainingOptions:
-    return replace(options, kernel=replace(options.kernel, expression=expression), C=cost)
+def with_choice(options: TrainingOptions, expression: str, cost: float | None) -> TrainingOptions:
+    return replace(options, kernel=KernelChoice(expression, options.kernel.flags), C=cost)
 
 
 def train_winner(
@@ -59,16 +56,14 @@ def train_winner(
     options: TrainingOptions,
 ) -> Model:
     """The first row's model; or a far quicker one's, if the first does not finish in time."""
-    for candidate, error in search.failures.items():
-        if not rows:
-            raise error
-        if candidate.terms[0].role == FIXED:
-            warn(f"left out {candidate.terms[0].call.name}: {error}")
+    seeds = [seed for seed in search.space.seeds() if seed not in search.failures]
+    if not rows and not seeds:
+        raise next(iter(search.failures.values()))
+    _warn_of_unscored(search, rows)
     if not rows:
         warn("--time ran out before any kernel was scored; training the first as it is")
-        first = search.space.seeds()[0]
-        expression = first.expression([1] * len(first.terms))
-        return train(records, with_choice(options, expression, options.C), validation)
+        cost = search.costs[len(search.costs) // 2] if search.costs else None
+        return train(records, with_choice(options, seeds[0].unfitted, cost), validation)
 
     def model_of(score: Score) -> Model:
         return train(records, with_choice(options, score.expression, score.C), validation)
@@ -84,3 +79,14 @@ def train_winner(
     except parallel.Stopped:
         warn("the best kernel did not finish within --time, so a quicker one takes its place")
         return model_of(reserve)
+
+
+def _warn_of_unscored(search: Search, rows: list[Row]) -> None:
+    """Of the kernels that the user asked for by expression or by grid."""
+    scored = {row.score.candidate for row in rows}
+    missing = [seed for seed in search.space.seeds() if seed.fixed and seed not in scored]
+    for seed in missing:
+        if seed in search.failures:
+            warn(f"left out {seed.unfitted}: {search.failures[seed]}")
+    if unreached := [seed.unfitted for seed in missing if seed not in search.failures]:
+        warn(f"--time or --trials ran out before {listing(unreached, 3)}")

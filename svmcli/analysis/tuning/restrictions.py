@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -27,6 +28,8 @@ class Restrictions:
     def __post_init__(self) -> None:
         if clash := sorted(self.grid.keys() & self.flags.keys()):
             raise UsageError(f"{clash[0]} is set both by its flag and by --grid")
+        for name in sorted(self.grid.keys() & SWITCHES):
+            raise UsageError(f"--grid cannot vary {name}; set it in each of several --kernel")
         self.fixed()
         for name in self.families:
             for parameter, value in self.pinned(name).items():
@@ -57,15 +60,16 @@ class Restrictions:
             names = [part.name for part in _parsed(text, {}).walk()]
             grid = {name: values for name, values in self.grid.items() if _takes(names, name)}
             flags = {name: value for name, value in self.flags.items() if _takes(names, name)}
-            for values in product(*grid.values()):
-                settings = flags | dict(zip(grid, values, strict=True))
-                expressions.append(str(_parsed(text, settings)))
+            expressions += _cells(text, flags, grid)
         return list(dict.fromkeys(expressions))
 
     def pinned(self, name: str) -> dict[str, Any]:
         """The parameters of a family that flags have set."""
         found = {flag_parameter(family(name), flag): value for flag, value in self.flags.items()}
-        return {key: value for key, value in found.items() if key and key not in SWITCHES}
+        held = (
+            ("scale",) if name == "linear" else ()
+        )  # elsewhere the switches reach it by themselves
+        return {k: v for k, v in found.items() if k and (k in held or k not in SWITCHES)}
 
     def check_used(self, families: Sequence[str]) -> None:
         for name in {**self.flags, **self.grid}:
@@ -73,11 +77,35 @@ class Restrictions:
                 raise UsageError(f"no kernel in this search has a parameter {name!r}")
 
     def wanted(self) -> dict[str | None, tuple[Kind, ...]]:
-        """How to read the columns, as the first kernel would have them."""
-        return KernelChoice(self.named[0]).wanted() if self.named else {}
+        """How to read the columns: first as the kinds that most of the kernels take."""
+        votes: dict[str | None, Counter[Kind]] = {}
+        for text in self.named:
+            for column, kinds in KernelChoice(text).wanted().items():
+                votes.setdefault(column, Counter()).update(kinds)
+        return {name: tuple(kind for kind, _ in own.most_common()) for name, own in votes.items()}
+
+    def files(self) -> dict[str, str]:
+        return {
+            name: text for each in self.named for name, text in KernelChoice(each).files.items()
+        }
 
     def _families_in_expressions(self) -> list[str]:
         return [part.name for text in self.named for part in _parsed(text, {}).walk()]
+
+
+def _cells(text: str, flags: Mapping[str, Any], grid: Mapping[str, Sequence[Any]]) -> list[str]:
+    """Values that do not go together are skipped; one that goes with nothing is an error."""
+    cells, used, refused = [], set(), {}
+    for values in product(*grid.values()):
+        settings = dict(zip(grid, values, strict=True))
+        try:
+            cells.append(str(_parsed(text, {**flags, **settings})))
+            used.update(settings.items())
+        except UsageError as error:
+            refused |= dict.fromkeys(settings.items() or [("", None)], error)
+    for setting in sorted(refused.keys() - used, key=str):
+        raise refused[setting]
+    return cells
 
 
 def _is_name(text: str) -> bool:

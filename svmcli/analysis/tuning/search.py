@@ -1,17 +1,12 @@
-"""Climbs from the best seeds by small moves, then retests the best on more and more records.
-
-Kernels inside `rbf` or `poly` climb apart from the flat ones: they want other terms, and cost so
-much more to train that only the flat ones may fit in the time.
-"""
+"""Tries seeds and their neighbours on a subset, then the best on more and more records."""
 
 from __future__ import annotations
 
 import math
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 import numpy as np
 
@@ -19,6 +14,7 @@ from svmcli import progress
 from svmcli.analysis.tuning.bench import Bench
 from svmcli.analysis.tuning.budget import Budget
 from svmcli.analysis.tuning.candidates import Candidate
+from svmcli.analysis.tuning.climbing import Entry, climb
 from svmcli.analysis.tuning.restrictions import Restrictions
 from svmcli.analysis.tuning.rounds import first_size, plan_rounds
 from svmcli.analysis.tuning.space import Space
@@ -28,12 +24,10 @@ from svmcli.analysis.workers import Pool
 from svmcli.errors import SvmError, SvmWarning
 from svmcli.model import classes as labelling
 from svmcli.model.options import TrainingOptions
+from svmcli.model.training import decision_rule
 from svmcli.records import Records
 
 _FINALISTS = 4
-_MOST_NOTCHES = 24  # a notch multiplies C by √2
-
-Entry = tuple[Candidate, Sequence[int]]  # a candidate, and the notches of C to try it at
 
 
 @dataclass(frozen=True)
@@ -52,24 +46,25 @@ class Search:
         goal: Goal,
         budget: Budget,
     ) -> None:
-        self.space, self.goal, self.budget = Space(records, restrictions), goal, budget
+        self.space, self.goal, self.budget = Space(records, restrictions, options), goal, budget
         self.history: list[Standings] = []
         self.failures: dict[Candidate, SvmError] = {}
-        self._costs = sorted(set(restrictions.costs))
+        self.costs = sorted(set(restrictions.costs))
         self._classes = labelling.order_classes(records, options.positive)
         self._options = _for_subsets(options, records, self._classes)
+        self._options.kernel.files.update(restrictions.files())  # a cluster's workers lack them
         size = first_size(records, budget.effort)
         self._rounds = plan_rounds(records, validation, size, options.folds, options.seed)
 
     def run(self, pool: Pool, played: Callable[[Standings], None]) -> None:
-        entries: list[Entry] = [(seed, _first_notches(seed)) for seed in self.space.seeds()]
+        entries = list(map(Entry.first, self.space.seeds()))
         for number, round in enumerate(self._rounds):
             if self.history:
                 finalists = self.history[-1].finalists(_FINALISTS)
                 if not finalists or not self._has_time_for(finalists[0], number):
                     return
-                entries = [(s.candidate, _around(s, (-1, 0, 1))) for s in finalists]
-            self.history.append(Standings(round, self.goal.metric, self.budget.affords))
+                entries = [Entry.near(score, score.candidate, (-1, 0, 1)) for score in finalists]
+            self.history.append(Standings(round, self.goal.metric, self.budget.affords, self.costs))
             title = f"Round {number + 1}, on {round.size:,} records"
             with progress.task(title, self._whole) as advance, warnings.catch_warnings():
                 warnings.simplefilter("ignore", SvmWarning)  # the final fit gives those that matter
@@ -121,81 +116,35 @@ class Search:
 
     def _trials(self, batch: Iterable[Entry], deadline: float) -> Iterator[Trial]:
         standings, first_round = self.history[-1], len(self.history) == 1
-        limit = self.budget.for_one_trial if first_round else math.inf
-        for candidate, notches in batch:
-            wanted = self._costs or [2 ** (n / 2) for n in notches if abs(n) <= _MOST_NOTCHES]
-            steps = [step for step in wanted if (candidate, step) not in standings.tried]
-            counted = len(standings.candidates | {candidate}) if first_round else 0
-            if steps and counted <= self.goal.trials and candidate not in self.failures:
-                standings.tried.update((candidate, step) for step in steps)
-                yield Trial(candidate, steps, bool(self._costs), limit, deadline)
+        for entry in batch:
+            candidate, steps = entry.candidate, standings.untried(entry.candidate, entry.steps)
+            counted = len(standings.candidates - self.failures.keys() | {candidate})
+            if (
+                not steps
+                or candidate in self.failures
+                or (first_round and counted > self.goal.trials)
+            ):
+                continue
+            # No one trial may take the others' time, but the search is nothing without the first.
+            limit = self.budget.for_one_trial if first_round and standings.tried else math.inf
+            standings.tried.update((candidate, step) for step in steps)
+            yield Trial(candidate, steps, bool(self.costs), limit, deadline)
 
     def _batches(self, entries: list[Entry]) -> Iterator[list[Entry]]:
-        """Each is made after the one before has been scored."""
-        standings, first = self.history[-1], self.history[0]
-        yield entries
+        standings, first, failed = self.history[-1], self.history[0], -1
+        while len(self.failures) > failed:  # each failure frees a trial for a seed left waiting
+            failed = len(self.failures)
+            yield entries
         # A later round moves on only with time to spare, and as many records to judge by.
-        later = math.isfinite(self.budget.seconds) and math.isinf(self.goal.trials)
-        if standings is not first and not (
-            later and standings.round.held_out >= first.round.held_out
-        ):
-            return
-        lanes = {False: self._climb(curved=False), True: self._climb(curved=True)}
-        for turn in cycle(range(4)):
-            leader = standings.leader()
-            if not lanes or leader is None:
-                return
-            ahead = leader.candidate.curve is not None
-            lane = ahead if turn < 3 else not ahead
-            lane = lane if lane in lanes else not lane
-            if (batch := next(lanes[lane], None)) is None:
-                del lanes[lane]
-            else:
-                yield batch
-
-    def _climb(self, curved: bool) -> Iterator[list[Entry]]:
-        """Repeats a group of moves while it helps, and ends when no group has any left to try."""
-        standings = self.history[-1]
-        if curved and (flat := standings.leader(curved=False)):
-            yield [(seed, _first_notches(seed)) for seed in self.space.curved(flat.candidate)]
-        group = idle = 0
-        while (start := standings.leader(curved)) is not None:
-            groups = self._moves(start)
-            if idle >= len(groups):
-                return
-            batch, before = groups[group % len(groups)], len(standings.tried)
-            if any(self._is_new(*entry) for entry in batch):
-                yield batch
-            idle = 0 if len(standings.tried) > before else idle + 1
-            group += standings.leader(curved) is start
-
-    def _is_new(self, candidate: Candidate, notches: Sequence[int]) -> bool:
-        steps = self._costs or [2 ** (notch / 2) for notch in notches]
-        return any((candidate, step) not in self.history[-1].tried for step in steps)
-
-    def _moves(self, start: Score) -> list[list[Entry]]:
-        def entry(moved: Candidate) -> Entry:
-            bent = replace(moved, terms=start.candidate.terms) != start.candidate
-            return moved, _around(start, (-2, 0, 2) if bent else (0,))
-
-        groups = self.space.moves(start.candidate, self.history[-1].best_calls())
-        along_c = [(start.candidate, _around(start, notches)) for notches in ((-2, -1), (1, 2))]
-        moves = [list(map(entry, group)) for group in groups]
-        return [*moves[:2], along_c, *moves[2:]]
-
-
-def _first_notches(seed: Candidate) -> Sequence[int]:
-    return (-3, 0) if seed.curve is None else (-1, 1, 3)
-
-
-def _around(score: Score, offsets: Sequence[int]) -> Sequence[int]:
-    notch = round(2 * math.log2(score.step)) if math.isfinite(score.step) else 0
-    return [notch + offset for offset in offsets]
+        timed = math.isfinite(self.budget.seconds) and math.isinf(self.goal.trials)
+        if standings is first or (timed and standings.round.held_out >= first.round.held_out):
+            yield from climb(self.space, standings)
 
 
 def _for_subsets(options: TrainingOptions, records: Records, classes: list[str]) -> TrainingOptions:
-    """With the class weights of all the records, since a subset may lack a class."""
+    """With the choices that all the records would make, since a subset may lack a class."""
     targets = labelling.class_indices(records.labels or (), classes)
     weights = labelling.class_weights(classes, targets, options)
     by_name = None if np.all(weights == 1) else dict(zip(classes, weights.tolist(), strict=True))
-    return replace(options, class_weight=by_name)
+    kernel, decide = replace(options.kernel, files={}), decision_rule(options, targets)
+    return replace(options, kernel=kernel, class_weight=by_name, decide=decide)

@@ -10,11 +10,12 @@ from svmcli.analysis.tuning.candidates import Call, Candidate, Term, call
 from svmcli.analysis.tuning.families import Role
 from svmcli.analysis.tuning.restrictions import CURVES, Restrictions
 from svmcli.errors import DataError, UsageError, listing
+from svmcli.kernels.choice import KernelChoice
 from svmcli.kernels.defaults import TABLE_KINDS, default_expression
 from svmcli.kernels.expression import parse
-from svmcli.records import Records
+from svmcli.model.options import TrainingOptions
+from svmcli.records import Kind, Records
 
-FIXED = -1  # the role of an expression that the search may not change
 _MOST_TABLES = 20  # classes
 _USUAL_CURVES = ("rbf", "poly")
 
@@ -26,8 +27,10 @@ class _Place:
 
 
 class Space:
-    def __init__(self, records: Records, restrictions: Restrictions) -> None:
-        self._restrictions = restrictions
+    def __init__(
+        self, records: Records, restrictions: Restrictions, options: TrainingOptions
+    ) -> None:
+        self._restrictions, self._options = restrictions, options
         self._several_columns = len(records.columns) > 1
         self._fixed = restrictions.fixed(default_expression(records, learning=True))
         named, free = restrictions.families, not (restrictions.named or restrictions.grid)
@@ -64,25 +67,17 @@ class Space:
             for seed in place.role.seeds
         ]
         if seeds and (not self._flat_allowed or list(safest) == [None]):
-            seeds = self.curved(seeds[0]) + seeds * self._flat_allowed
-        valid = [Candidate((Term(FIXED, Call(text)),)) for text in self._fixed] + self._valid(seeds)
+            seeds = self._inside_curves(seeds[0]) + seeds * self._flat_allowed
+        valid = [*map(Candidate.as_given, self._fixed), *self._valid(seeds)]
         # If flags have spoiled every seed, trying them gives the error that says how.
         return valid or seeds
 
     def curved(self, flat: Candidate) -> list[Candidate]:
-        """Inside each curve, with terms that are too slow there replaced by quicker ones."""
-        if flat.terms[0].role == FIXED:
-            return []
-        inner = flat.with_terms(self._quickened(term) for term in flat.terms)
-        return self._valid(
-            replace(inner, curve=curve, sharpness=sharpness)
-            for curve in self._curves
-            for sharpness in ((1.0, 0.25) if curve.name == "rbf" else (1.0,))
-        )
+        return [] if flat.fixed else self._valid(self._inside_curves(flat))
 
     def moves(self, start: Candidate, best_calls: Mapping[int, Call]) -> list[list[Candidate]]:
         """Groups of neighbours, always as many. `best_calls` is each role's best kernel so far."""
-        if start.terms[0].role == FIXED:
+        if start.fixed:
             return []
         terms = {term.role: term for term in start.terms}
         absent = [
@@ -91,6 +86,7 @@ class Space:
             if role not in terms
         ]
         heaviest = max(term.weight for term in start.terms)
+        weighed = start.terms if len(terms) > 2 else start.terms[1:]  # only ratios matter
         groups = [
             [start.with_terms([*start.terms, replace(t, weight=heaviest / 2)]) for t in absent],
             [replace(start, sharpness=start.sharpness * step) for step in (2, 0.5) if start.curve],
@@ -100,13 +96,22 @@ class Space:
             ),
             [
                 start.replacing(term, replace(term, weight=term.weight * step))
-                for term in start.terms[len(terms) == 2 :]
+                for term in weighed
                 for step in (2, 0.5)
             ],
             [start.replacing(term) for term in start.terms if self._dispensable(term, start)],
             self._other_curves(start),
         ]
         return [self._valid(group) for group in groups]
+
+    def _inside_curves(self, flat: Candidate) -> list[Candidate]:
+        """With terms that are too slow there replaced by quicker ones."""
+        inner = flat.with_terms(self._quickened(term) for term in flat.terms)
+        return [
+            replace(inner, curve=curve, sharpness=sharpness)
+            for curve in self._curves
+            for sharpness in ((1.0, 0.25) if curve.name == "rbf" else (1.0,))
+        ]
 
     def _varied(self, start: Candidate, term: Term) -> list[Candidate]:
         steps = self._places[term.role].role.steps(term.call)
@@ -145,14 +150,14 @@ class Space:
 
     def _allows(self, candidate: Candidate) -> bool:
         calls = [term.call for term in candidate.terms]
-        if len(set(calls)) < len(calls):
+        if len(set(calls)) < len(calls) or (candidate.gamma_given and candidate.sharpness != 1):
             return False
         if candidate.curve and not all(map(families.suits_curve, calls)):
             quickest = all(self._quickened(term) == term for term in candidate.terms)
             if not (self._curves_named and quickest):
                 return False
         try:
-            parse(candidate.expression([1] * len(calls)))
+            replace(self._options, kernel=KernelChoice(candidate.unfitted))  # which checks both
         except UsageError:
             return False
         return True
@@ -164,4 +169,7 @@ def _sources(records: Records) -> list[tuple[str | None, list[Role]]]:
     sources: list[tuple[str | None, list[Role]]] = [
         (column.name, families.column_roles(column, few_classes)) for column in others
     ]
-    return sources + [(None, families.table_roles())] * (len(others) < len(records.columns))
+    if len(others) < len(records.columns):
+        scaled = all(column.kind is not Kind.VECTOR for column in records.columns)
+        sources.append((None, families.table_roles(scaled)))
+    return sources

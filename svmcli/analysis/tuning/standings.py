@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from svmcli.analysis.metrics import METRICS
@@ -17,12 +17,16 @@ class Standings:
     round: Round
     metric: str
     affords: Callable[[Score], bool]
+    costs: Sequence[float] = ()  # if the user chose them, they take the place of any steps
     scores: list[Score] = field(default_factory=list)
     tried: set[tuple[Candidate, float]] = field(default_factory=set)
 
     @property
     def candidates(self) -> set[Candidate]:
         return {candidate for candidate, _ in self.tried}
+
+    def untried(self, candidate: Candidate, steps: Sequence[float]) -> list[float]:
+        return [step for step in self.costs or steps if (candidate, step) not in self.tried]
 
     def leader(self, curved: bool | None = None) -> Score | None:
         """The best by log loss that there is time for; or the best with or without a curve."""

@@ -116,9 +116,8 @@ def _score(bench: Bench, trial: Trial, paths: list[_Path], place: int) -> Score:
         [np.ones(len(part)) if part.weights is None else part.weights for part in parts]
     )
     calibration = Calibration.fit(first.scheme, decisions, truth, weights)
-    decide = options.decide or ("score" if options.multiclass else "probability")
     coverage = Coverage.of(np.ones(len(truth)))
-    predictions = interpret(first.scheme, calibration, decide, decisions, coverage)
+    predictions = interpret(first.scheme, calibration, str(options.decide), decisions, coverage)
     assert predictions.probabilities is not None
     chances = np.maximum(predictions.probabilities[np.arange(len(truth)), truth], 1e-15)
     return Score(

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from svmcli.cli.command import Section, choice, command, option, was_given
+from svmcli.cli.command import Section, choice, command, option
 from svmcli.cli.commands.train import MODEL_OUTPUT, model_destination, read_to_learn
 from svmcli.cli.options import REPORT_FORMATS, SCHEDULER
 from svmcli.cli.paths import INPUTS, SOURCE, write_result, write_tables
 from svmcli.cli.reading_options import READING_TO_LEARN
 from svmcli.cli.search_options import DURATION, RESTRICTIONS
+from svmcli.cli.spelling import given_again, spelled, spelled_size
 from svmcli.cli.training_options import TRAINING
 from svmcli.cli.values import COUNT
 from svmcli.errors import UsageError
@@ -123,10 +124,10 @@ def tune(
         rows: list[Row] = []
         try:
             search.run(pool, lambda standings: summarize(round_table(standings)))
-            rows = outcome.leaderboard(search, each_cost=bool(restrictions.costs))
+            rows = outcome.leaderboard(search)
             model = outcome.train_winner(search, rows, records, held_out, options)
         except KeyboardInterrupt:
-            if rows := rows or outcome.leaderboard(search, each_cost=bool(restrictions.costs)):
+            if rows := rows or outcome.leaderboard(search):
                 best = outcome.with_choice(options, rows[0].score.expression, rows[0].score.C)
                 _report(rows, best, output, "Interrupted. To train the best so far:")
             raise
@@ -155,26 +156,10 @@ def _report(rows: Sequence[Row], winner: TrainingOptions, output: str, heading: 
 
 
 def _training_arguments(winner: TrainingOptions) -> Iterator[str]:
-    given = click.get_current_context().params
-    yield from given["paths"]
+    yield from click.get_current_context().params["paths"]
     yield from ("--kernel", str(winner.kernel.expression))
-    yield from ("-C", "auto" if winner.C is None else _spelled(winner.C))
+    yield from ("-C", spelled(winner.C or "auto"))
     yield from (f"--{'' if on else 'no-'}{name}" for name, on in winner.kernel.flags.items())
-    passed = {"validation": SEARCH.options["validation"]} | READING_TO_LEARN.options
-    passed |= MACHINE.without("C", "memory").options
-    for name, each in passed.items():
-        if was_given(name):
-            for value in given[name] if each.multiple else [given[name]]:
-                yield from [each.opts[-1]] + [_spelled(value)] * (not each.is_flag)
-    yield from ("--memory", _size(winner.memory))
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, tuple):
-        return "=".join(map(_spelled, value))
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _size(count: int) -> str:
-    power = max((p for p in (1, 2, 3) if count % 1024**p == 0), default=1)
-    return _spelled(count / 1024**power) + "KMG"[power - 1]
+    for section in (SEARCH.only("validation"), READING_TO_LEARN, MACHINE.without("C", "memory")):
+        yield from given_again(section)
+    yield from ("--memory", spelled_size(winner.memory))
