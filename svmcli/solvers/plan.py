@@ -16,6 +16,7 @@ from svmcli.solvers.problem import Method
 from svmcli.solvers.smo import ONE_BLOCK, Smo
 
 _PRODUCTS_A_SOLVE = {"coordinate": 15, "gradient": 50, "smo": 300}  # typical, not limits
+_OWN_CACHE = 1 << 25  # bytes
 _STORING = 6.0  # nanoseconds an entry, mostly for the first touch of its memory
 
 
@@ -32,6 +33,14 @@ class Plan:
 
     def take(self, rows: Indices) -> Plan:
         return replace(self, gram=self.gram.take(rows))
+
+    def gram_for_one(self) -> Gram:
+        """For a single problem. A pair of classes has short rows, which are cheap to keep."""
+        gram = self.gram
+        slow = gram.product_cost == inf and gram.entry_cost > _STORING
+        if slow and len(gram) > ONE_BLOCK and 8 * len(gram) ** 2 <= _OWN_CACHE:
+            return CachedGram(RowStore(gram, _OWN_CACHE))
+        return gram
 
     def methods(self) -> list[Method]:
         """In turn: each goes on from where the one before gave up."""

@@ -29,7 +29,7 @@ class Solution:
 
 @np.errstate(over="ignore", invalid="ignore")
 def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
-    gram = plan.gram
+    gram = plan.gram_for_one()
     point = Iterate(
         problem.start.copy(),
         problem.linear.copy(),
