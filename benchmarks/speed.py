@@ -1,6 +1,7 @@
 """svm beside its peers: whole processes, one thread each, in one run."""
 
 import os
+import random
 import re
 import sys
 from pathlib import Path
@@ -124,6 +125,7 @@ def news(run):
 
     for path in (train, test):
         lines = path.read_text().lower().split("\n")[1:-1]
+        random.Random(0).shuffle(lines)  # fastText learns in the file's order
         spaced = (re.sub(r"[^\w\s]", " ", line) for line in lines)
         words = (line.split("\t", 1) for line in spaced)
         path.with_suffix(".ft").write_text(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svmcli.arrays import Floats, Indices
+from svmcli.arrays import Floats, Indices, aligned_empty
 from svmcli.kernels.gram import Coverage, Gram
 from svmcli.sparse import Sparse
 
@@ -34,6 +34,9 @@ class FeatureGram(Gram):
         known = counts.with_width(width)
         coverage = Coverage.of(known.lengths, counts.lengths - known.lengths)
         return cls(known, coverage, counts.squares())
+
+    def __len__(self) -> int:
+        return len(self._squares)
 
     def diagonal(self) -> Floats:
         return self._squares
@@ -87,7 +90,9 @@ class FeatureGram(Gram):
 
     @cached_property
     def _panel(self) -> Floats:
-        return self.matrix.dense("F").T
+        panel = aligned_empty(self.width * len(self), "float64").reshape(self.width, len(self))
+        panel[:] = self.matrix.dense("F").T
+        return panel
 
 
 class DenseGram(FeatureGram):

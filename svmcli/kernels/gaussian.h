@@ -1,14 +1,16 @@
-/* exp(x) for x <= 0, to about one unit in the last place: x = n ln 2 + r, and a series in r. */
+/* exp(x) for x <= 0, to a few units in the last place: x = n ln 2 + r, and a series in r. */
 HELPER doubles NAME(exp_negative)(doubles x) {
     const doubles zero = {0};
     const double rounder = 0x1.8p52; /* adding it leaves an integer in the low bits */
     longs vanishes = x < -700;
     doubles shifted = x * 1.4426950408889634 + rounder, n = shifted - rounder;
     doubles r = x - n * 0x1.62e42feep-1 - n * 0x1.a39ef35793c76p-33;
-    doubles series = zero + 1. / 479001600;
-    const double coefficients[] = {1. / 39916800, 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040,
-                                   1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1};
-    for (int term = 0; term < 12; term++) series = series * r + coefficients[term];
+    /* The terms are paired off, so that no multiplication waits long for the one before. */
+    doubles r2 = r * r, r4 = r2 * r2;
+    doubles low = (1 + r) + r2 * (1. / 2 + r * (1. / 6));
+    doubles middle = (1. / 24 + r * (1. / 120)) + r2 * (1. / 720 + r * (1. / 5040));
+    doubles high = (1. / 40320 + r * (1. / 362880)) + r2 * (1. / 3628800 + r * (1. / 39916800));
+    doubles series = low + r4 * (middle + r4 * (high + r4 * (1. / 479001600)));
     longs exponent = ((longs)shifted + 1023) & 2047;
     return NAME(where)(vanishes, zero, series * (doubles)(exponent << 52));
 }

@@ -93,7 +93,7 @@ class Gram(ABC):
     @property
     def tile_shape(self) -> tuple[int, int]:
         """The blocks to work in. These stay in a core's cache between being computed and used."""
-        return 512, 192
+        return 512, 416
 
     def fold(self, coefficients: Sparse) -> Any:
         """What `score` needs of the sums Σ c_i K(x_i, ·), one for each row c of `coefficients`.

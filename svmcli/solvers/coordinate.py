@@ -21,6 +21,7 @@ _WORK_AT_ONCE = 100_000_000
 
 class Coordinate:
     name = "coordinate"
+    stage, reach = 45.0, 2.0  # sweeping settled records costs more than checking them afterwards
 
     def __init__(self, work: float) -> None:
         """`work` is in stored features visited."""

@@ -22,6 +22,7 @@ _NEWTON_STEPS = 12
 
 class Gradient:
     name = "gradient"
+    stage, reach = 10.0, np.inf
 
     def __init__(self, products: int) -> None:
         self.products_left = products

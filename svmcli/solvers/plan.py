@@ -8,6 +8,7 @@ from math import inf
 import numpy as np
 
 from svmcli.arrays import Indices
+from svmcli.kernels.explicit import FeatureGram
 from svmcli.kernels.gram import Gram
 from svmcli.solvers.cache import CachedGram, RowStore, entry_bytes
 from svmcli.solvers.coordinate import Coordinate
@@ -55,21 +56,32 @@ class Plan:
 def make_plan(gram: Gram, solver: str, memory: int, solves: float = 1) -> Plan:
     """`solves` is the number of problems to come, each counted by its share of the records."""
     if solver not in ("auto", "smo"):
-        return Plan(gram, solver, patience=20)
+        return Plan(_suited(gram, solver), solver, patience=20)
     size = len(gram)
     direct = "smo" if solver == "smo" else _first_order(gram)
     direct_cost = solves * min(
         _PRODUCTS_A_SOLVE[direct] * gram.product_cost, size**2 * gram.entry_cost / 2
     )
-    whole_cost = size**2 * (gram.entry_cost / 2 + _STORING) + solves * size * min(size, 2000)
-    small = size <= ONE_BLOCK and whole_cost < 1e8
+    # SMO's own steps count in full only against a solver that does not take them.
+    steps = solves * size * min(size, 2000) * (1 if direct == "smo" else 6)
+    whole_cost = size**2 * (gram.entry_cost / 2 + _STORING) + steps
+    small = size <= ONE_BLOCK and whole_cost < 2e8
     if entry_bytes(gram) * size**2 <= memory and (small or whole_cost < direct_cost):
         store = RowStore(gram, memory)
         store.fill()
         return Plan(CachedGram(store), "smo")
     if gram.product_cost == inf and gram.entry_cost > 2 * _STORING:
         return Plan(CachedGram(RowStore(gram, memory)), "smo")
-    return Plan(gram, direct)
+    return Plan(_suited(gram, direct), direct)
+
+
+def _suited(gram: Gram, solver: str) -> Gram:
+    """Coordinate descent reads the features, so they are listed once for all its problems."""
+    if solver != "coordinate" or isinstance(gram, FeatureGram):
+        return gram
+    features = gram.features
+    assert features is not None
+    return FeatureGram(features, squares=gram.diagonal())
 
 
 def _first_order(gram: Gram) -> str:

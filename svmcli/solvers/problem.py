@@ -74,11 +74,15 @@ class Iterate:
         """The stopping test of every solver, as in LIBSVM: zero or less at the optimum."""
         return max(most - least for least, most in (self.extremes(*m) for m in self.movable()))
 
-    def unsettled(self) -> Indices:
-        """The variables that are free, or belong to some violating pair."""
+    def unsettled(self, reach: float = np.inf) -> Indices:
+        """The variables that are free, or belong to some violating pair.
+
+        Those that press on their bound by more than `reach` are left out too.
+        """
         keep = np.zeros(len(self), np.bool_)
-        for rising, falling in self.movable():
+        for (rising, falling), level in zip(self.movable(), self.levels(), strict=True):
             least, most = self.extremes(rising, falling)
+            least, most = max(least, level - reach), min(most, level + reach)
             keep |= rising & (self.gradient <= most) | falling & (self.gradient >= least)
         return np.flatnonzero(keep)
 
@@ -94,6 +98,8 @@ class Iterate:
 
 class Method(Protocol):
     name: str
+    stage: float  # how many times smaller each stage makes the gap
+    reach: float  # a variable that presses on its bound by this many targets sits a stage out
 
     @property
     def exhausted(self) -> bool:

@@ -23,6 +23,7 @@ _ROUNDS_AT_ONCE = 500
 
 class Smo:
     name = "smo"
+    stage, reach = 10.0, inf
 
     def __init__(self, size: int) -> None:
         self.iterations_left = 20_000_000 + 1000 * size

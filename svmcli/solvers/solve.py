@@ -12,7 +12,6 @@ from svmcli.kernels.gram import Gram, check_finite
 from svmcli.solvers.plan import Plan
 from svmcli.solvers.problem import Iterate, Method, Problem
 
-_STAGE = 10  # how many times smaller each stage makes the gap
 _TINY = 100  # records; such problems are solved to every printed digit, which costs nothing
 _NARROWEST_MARGIN = 1e-6  # of the records' own lengths
 
@@ -50,8 +49,8 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
             methods.pop(0)
         if hard:
             _stretch(gram, point, problem)
-        direct = gap < 2 * _STAGE * goal or (len(point) <= _TINY and not hard)
-        _run_stage(gram, point, methods[0], goal if direct else gap / _STAGE)
+        direct = gap < 2 * methods[0].stage * goal or (len(point) <= _TINY and not hard)
+        _run_stage(gram, point, methods[0], goal if direct else gap / methods[0].stage)
         check_finite(point.gradient)
     if hard and gap >= tol:
         raise _inseparable()
@@ -61,7 +60,7 @@ def solve(plan: Plan, problem: Problem, tol: float) -> Solution:
 
 
 def _run_stage(gram: Gram, point: Iterate, method: Method, target: float) -> None:
-    active = point.unsettled()
+    active = point.unsettled(method.reach * target)
     if len(active) > 0.75 * len(point) or len(active) < 2:
         method.improve(gram, point, target)
         return
