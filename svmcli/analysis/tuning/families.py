@@ -90,7 +90,7 @@ class _Sequences:
         return self.alphabet == "dna"
 
     def roles(self, few_classes: bool) -> list[Role]:
-        shapes = [(8, 4), (10, 6)] if self.dna else [(4, 2)]
+        shapes = [(8, 5), (10, 6)] if self.dna else [(4, 2)]
         gapped = [call("gkm", l=word, k=k, estimator="counts") for word, k in shapes]
         gapped += [call("gkm", l=11, k=7)] * self.dna
         k = spectrum_length(self.alphabet, self.length)

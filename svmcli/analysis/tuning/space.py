@@ -85,10 +85,9 @@ class Space:
             for role, place in enumerate(self._places)
             if role not in terms
         ]
-        heaviest = max(term.weight for term in start.terms)
         weighed = start.terms if len(terms) > 2 else start.terms[1:]  # only ratios matter
         groups = [
-            [start.with_terms([*start.terms, replace(t, weight=heaviest / 2)]) for t in absent],
+            self._with_another(start, absent, 1 / 2),
             [replace(start, sharpness=start.sharpness * step) for step in (2, 0.5) if start.curve],
             *(
                 self._varied(start, terms[r]) if r in terms else []
@@ -99,6 +98,7 @@ class Space:
                 for term in weighed
                 for step in (2, 0.5)
             ],
+            self._with_another(start, absent, 1 / 10),
             [start.replacing(term) for term in start.terms if self._dispensable(term, start)],
             self._other_curves(start),
         ]
@@ -112,6 +112,10 @@ class Space:
             for curve in self._curves
             for sharpness in ((1.0, 0.25) if curve.name == "rbf" else (1.0,))
         ]
+
+    def _with_another(self, start: Candidate, terms: list[Term], share: float) -> list[Candidate]:
+        weight = share * max(term.weight for term in start.terms)
+        return [start.with_terms([*start.terms, replace(term, weight=weight)]) for term in terms]
 
     def _varied(self, start: Candidate, term: Term) -> list[Candidate]:
         steps = self._places[term.role].role.steps(term.call)
