@@ -58,7 +58,8 @@ def climb(space: Space, standings: Standings) -> Iterator[list[Entry]]:
 
 def _lane(space: Space, standings: Standings, curved: bool) -> Iterator[list[Entry]]:
     """Repeats a group of moves while it helps, and ends when no group has any left to try."""
-    if curved and (flat := standings.leader(curved=False)):
+    flat = standings.leader(curved=False)
+    if curved and flat and not standings.leader(curved=True):
         yield list(map(Entry.first, space.curved(flat.candidate)))
     group = idle = 0
     while (start := standings.leader(curved)) is not None:

@@ -97,6 +97,7 @@ class _Sequences:
         short = round(math.log(256, len(LETTERS[self.alphabet])))
         both = "both" if self.dna else None
         regions = call("positional", k=short, width=max(2, self.length // 3), strand=both)
+        composition = tuple(call("spectrum", k=short // 2, strand=way) for way in (None, both))
         # Each class needs a table of its own for gapped k-mers.
         leading = [
             Role(tuple(gapped), self._gapped_steps, few_classes),
@@ -106,7 +107,7 @@ class _Sequences:
             *(leading if self.dna and self.length <= 1000 else leading[::-1]),
             Role((call("positional", k=short),), self._positional_steps, self.aligned),
             Role((regions,), self._positional_steps, self.aligned),
-            Role((call("spectrum", k=short // 2),), self._spectrum_steps),
+            Role(composition, self._spectrum_steps),
             Role((call("mismatch", k=5, mismatches=1),), self._mismatch_steps, not self.dna),
         ]
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from svmcli.kernels.gram import WIDE_TILE, Gram
 
-_FAST_GROWTH, _SMO_GROWTH = 1.1, 1.4  # a solver's own time grows as the records to this power
+_FAST_GROWTH, _SMO_GROWTH = 1.1, 1.2  # a solver's own time grows as the records to this power
 _SUPPORT_DECAY = 0.08  # and the share of support vectors falls by this one
 _PROBE = 64, 8192
-_HANDLING = 8e-9  # seconds to sum, bend, store and use a kernel value
+_HANDLING = 5e-9  # seconds to sum, bend, store and use a kernel value
 
 
 @dataclass(frozen=True)
