@@ -95,7 +95,9 @@ class Restrictions:
 
 def _cells(text: str, flags: Mapping[str, Any], grid: Mapping[str, Sequence[Any]]) -> list[str]:
     """Values that do not go together are skipped; one that goes with nothing is an error."""
-    cells, used, refused = [], set(), {}
+    cells = []
+    used: set[tuple[str, Any]] = set()
+    refused: dict[tuple[str, Any], UsageError] = {}
     for values in product(*grid.values()):
         settings = dict(zip(grid, values, strict=True))
         try:
