@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcli import progress
+from svmcli import parallel, progress
 from svmcli.arrays import Floats, Indices
 from svmcli.errors import listing, warn
 from svmcli.kernels.gram import Coverage
@@ -45,7 +45,11 @@ def cross_scores(trainer: Trainer, fits: list[Fit], folds: Indices) -> Floats:
         decisions[held] = trainer.decisions(trainer.fit(~held, fits, advance), np.flatnonzero(held))
 
     with progress.task("Calibrating", count * len(fits)) as advance:
-        trainer.each(score_fold, count)
+        # A fold that runs alone shares the threads among its machines, or within its one solver.
+        together = 0 if len(fits) > count else count - (count % parallel.thread_count() == 1)
+        trainer.each(score_fold, together)
+        for fold in range(together, count):
+            score_fold(fold)
     return decisions
 
 
