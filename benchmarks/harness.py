@@ -132,7 +132,7 @@ def main(description, jobs, header, **options):
     parser.add_argument("jobs", nargs="*", help=f"by default all: {', '.join(jobs)}")
     for name, settings in options.items():
         parser.add_argument(f"--{name}", **settings)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     row(*header)
     row(*["---"] * len(header))
     started = time.monotonic()

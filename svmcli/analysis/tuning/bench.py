@@ -38,6 +38,7 @@ class Fitted:
     spreads: Sequence[float]  # of each term
     encoding: float  # seconds that fitting took, or would have if nothing had been kept
     entry: float  # seconds for a kernel value, likewise; 0 if a fast product does without them
+    stored: bool = False  # whether any kernel values are kept
     size: float = 0  # bytes
 
 
@@ -72,8 +73,9 @@ class Bench:
             kernel = replace(parse(call.spelled()), parts=(kernel,))
             assert isinstance(kernel, Curved)
             grams = [CurvedGram([gram], kernel) for gram in grams]
+        stored = any(term.stored for term in terms)
         encoding, entry = np.sum([(term.encoding, term.entry) for term in terms], axis=0)
-        return Fitted(kernel, grams, spreads, float(encoding), float(entry))
+        return Fitted(kernel, grams, spreads, float(encoding), float(entry), stored)
 
     def _terms(self, keys: list[Key]) -> list[Fitted]:
         """While another thread fits one of these, this one gets on with the rest."""
@@ -111,10 +113,12 @@ class Bench:
         size = entry_bytes(gram) * len(gram) * (len(gram) + sum(map(len, split.held_out)))
         roomy = size * _STORED_AT_LEAST * len(self.round.splits) <= self.options.memory
         if curved and roomy and gram.entry_cost > _WORTH_STORING:
-            return Fitted(kernel, _stored(kernel, split, size), spreads, encoding, entry, size)
+            return Fitted(
+                kernel, _stored(kernel, split, size), spreads, encoding, entry, True, size
+            )
         grams = [gram, *map(kernel.bind, split.held_out)]
         costs = sum(min(each.product_cost, 1e8) for each in grams)
-        return Fitted(kernel, grams, spreads, encoding, entry, _BYTES_PER_NANOSECOND * costs)
+        return Fitted(kernel, grams, spreads, encoding, entry, False, _BYTES_PER_NANOSECOND * costs)
 
 
 def _stored(kernel: Kernel, split: Split, size: int) -> list[Gram]:

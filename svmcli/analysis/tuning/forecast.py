@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,11 @@ class Work:
     solving: float
     entry: float  # seconds for one kernel value, if the kernel has no fast product
     support: float  # the share of records that are support vectors
+
+    def less_entries(self) -> Work:
+        """For a fit whose `solving` took in its kernel values, which are forecast apart."""
+        entries = self.entry * self.support * self.size**2
+        return replace(self, solving=max(self.solving / 3, self.solving - entries))
 
     def seconds(self, size: int, memory: int, scored: int, refits: int, threads: int = 1) -> float:
         """To train on `size` records, refit on folds of them, and score `scored` others."""

@@ -91,6 +91,8 @@ def _follow_path(bench: Bench, trial: Trial, split: int) -> _Path:
         Work(len(records), fitted.encoding, seconds, fitted.entry, _support(fits) / len(records))
         for fits, seconds in zip(path, solving, strict=True)
     ]
+    if not (trainer.plan.shareable or fitted.stored):  # its cache filled as it solved
+        work = [each.less_entries() for each in work]
     return _Path(trial.candidate.expression(fitted.spreads), trainer.scheme, costs, decisions, work)
 
 
