@@ -119,7 +119,10 @@ class Kernel(ABC):
         return all(part.knows_lengths for part in self.parts)
 
     def feature_names(self) -> list[str]:
-        raise UsageError(f"{self} has no explicit features; 'svm kernel' writes its values")
+        raise self.no_features()
+
+    def no_features(self) -> UsageError:
+        return UsageError(f"{self} has no explicit features; 'svm kernel' writes its values")
 
     @property
     def uses_labels(self) -> bool:

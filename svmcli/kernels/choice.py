@@ -70,6 +70,10 @@ class KernelChoice:
             return parse(expression, {k: v for k, v in self.flags.items() if k not in SWITCHES})
 
 
+def switches_in(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if name in SWITCHES}
+
+
 def warn_of_unread(records: Records, read: set[str]) -> None:
     if unread := [column.name for column in records.columns if column.name not in read]:
         warn(f"the kernel does not read {listing(unread)}; --ignore-column says that is meant")

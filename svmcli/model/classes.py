@@ -102,6 +102,12 @@ def class_weights(classes: Sequence[str], targets: Indices, options: TrainingOpt
     return weights
 
 
+def record_weights(records: Records, classes: Sequence[str], by_class: Floats) -> Floats:
+    """Each record's own weight times its class's. Unlabelled records are of the last class."""
+    weights = by_class[class_indices(records.labels or [classes[-1]] * len(records), classes)]
+    return weights if records.weights is None else weights * records.weights
+
+
 def _sort_key(label: str) -> tuple[bool, float | str, str]:
     """Numbers by value, before words."""
     if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", label):

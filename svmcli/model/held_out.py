@@ -89,7 +89,6 @@ def _validation_scores(
 ) -> tuple[Floats, Indices, Floats]:
     validation = labelling.usable_validation(validation, model.classes)
     targets = labelling.class_indices(validation.labels or [], model.classes)
-    weights = labelling.class_weights(model.classes, trainer.targets, model.options)[targets]
-    if validation.weights is not None:
-        weights = weights * validation.weights
+    by_class = labelling.class_weights(model.classes, trainer.targets, model.options)
+    weights = labelling.record_weights(validation, model.classes, by_class)
     return model.decisions(model.kernel.bind(validation)), targets, weights

@@ -85,9 +85,8 @@ def make_trainer(
 ) -> Trainer:
     """`refits` is how many more times the machines will be fitted, which decides what to cache."""
     targets = labelling.class_indices(records.labels or classes[1:] * len(records), classes)
-    weights = labelling.class_weights(classes, targets, options)[targets]
-    if records.weights is not None:
-        weights = weights * records.weights
+    by_class = labelling.class_weights(classes, targets, options)
+    weights = labelling.record_weights(records, classes, by_class)
     scheme = Scheme.of(_scheme_name(len(classes), gram, options), len(classes), options.seed)
     if kernel.uses_labels or options.penalty == "l1":
         plan = Plan(gram, options.solver)

@@ -28,8 +28,8 @@ class Restrictions:
     def __post_init__(self) -> None:
         if clash := sorted(self.grid.keys() & self.flags.keys()):
             raise UsageError(f"{clash[0]} is set both by its flag and by --grid")
-        for name in sorted(self.grid.keys() & SWITCHES):
-            raise UsageError(f"--grid cannot vary {name}; set it in each of several --kernel")
+        if varied := sorted(self.grid.keys() & SWITCHES):
+            raise UsageError(f"--grid cannot vary {varied[0]}; set it in each of several --kernel")
         self.fixed()
         for name in self.families:
             for parameter, value in self.pinned(name).items():
@@ -47,10 +47,6 @@ class Restrictions:
         bare = (family(name.strip()).name for name in self.named if _is_name(name))
         return [] if self.grid else [name for name in bare if name in SEARCHABLE]
 
-    @property
-    def switches(self) -> dict[str, Any]:
-        return {name: value for name, value in self.flags.items() if name in SWITCHES}
-
     def fixed(self, default: str | None = None) -> list[str]:
         """The expressions to try as they are. A grid without a kernel varies `default`."""
         expressions = []
@@ -66,9 +62,8 @@ class Restrictions:
     def pinned(self, name: str) -> dict[str, Any]:
         """The parameters of a family that flags have set."""
         found = {flag_parameter(family(name), flag): value for flag, value in self.flags.items()}
-        held = (
-            ("scale",) if name == "linear" else ()
-        )  # elsewhere the switches reach it by themselves
+        # Elsewhere the switches reach a kernel by themselves.
+        held = ("scale",) if name == "linear" else ()
         return {k: v for k, v in found.items() if k and (k in held or k not in SWITCHES)}
 
     def check_used(self, families: Sequence[str]) -> None:
@@ -105,8 +100,8 @@ def _cells(text: str, flags: Mapping[str, Any], grid: Mapping[str, Sequence[Any]
             used.update(settings.items())
         except UsageError as error:
             refused |= dict.fromkeys(settings.items() or [("", None)], error)
-    for setting in sorted(refused.keys() - used, key=str):
-        raise refused[setting]
+    if useless := refused.keys() - used:
+        raise refused[min(useless, key=str)]
     return cells
 
 

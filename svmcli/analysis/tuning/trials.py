@@ -114,9 +114,8 @@ def _score(bench: Bench, trial: Trial, paths: list[_Path], place: int) -> Score:
     parts = [part for split in bench.round.splits for part in split.held_out]
     labels = [label for part in parts for label in part.labels or ()]
     truth = labelling.class_indices(labels, bench.classes)
-    weights = labelling.class_weights(bench.classes, truth, options)[truth] * np.concatenate(
-        [np.ones(len(part)) if part.weights is None else part.weights for part in parts]
-    )
+    by_class = labelling.class_weights(bench.classes, truth, options)
+    weights = np.concatenate([labelling.record_weights(p, bench.classes, by_class) for p in parts])
     calibration = Calibration.fit(first.scheme, decisions, truth, weights)
     coverage = Coverage.of(np.ones(len(truth)))
     predictions = interpret(first.scheme, calibration, str(options.decide), decisions, coverage)

@@ -124,12 +124,11 @@ def embed(
 
 def _choices(method: str, kernel: KernelChoice, second: str | None) -> list[KernelChoice]:
     """Of the flags, only --normalize and --scale reach the second kernel."""
-    from svmcli.kernels.choice import SWITCHES
+    from svmcli.kernels.choice import switches_in
 
     if method != "cca":
         METHOD.only("second_kernel", "ridge").refuse("without --method cca")
         return [kernel]
     if second is None:
         raise UsageError("--method cca correlates two views of the records; add --second-kernel")
-    switches = {name: value for name, value in kernel.flags.items() if name in SWITCHES}
-    return [kernel, kernel_choice(second, **switches)]
+    return [kernel, kernel_choice(second, **switches_in(kernel.flags))]

@@ -8,14 +8,12 @@ from svmcli.cli.kernel_options import kernel_section
 from svmcli.cli.options import OUTPUT, to_option
 from svmcli.cli.paths import INPUTS, refuse_terminal, result_stream
 from svmcli.cli.reading_options import READING
-from svmcli.errors import UsageError
 from svmcli.io.options import ReadOptions
 from svmcli.io.output import output_format
 from svmcli.report.messages import remark
 from svmcli.report.tables import Table
 
 if TYPE_CHECKING:
-    from svmcli.kernels.base import Kernel
     from svmcli.kernels.choice import KernelChoice
 
 FORMATS = ("tsv", "csv", "svmlight", "npz")
@@ -48,10 +46,10 @@ def featurize(
     if to == "npz":
         refuse_terminal(output, "npz")
     if (named := kernel.named()) and not named.explicit:
-        raise _no_features(named)
+        raise named.no_features()
     records, encoding, gram = fitted(paths, reading, kernel, model_path, explicit=True)
     if gram.features is None:
-        raise _no_features(encoding)
+        raise encoding.no_features()
     names = []
     if to in ("tsv", "csv"):
         check_table_size(len(records), gram.features.width)
@@ -64,7 +62,3 @@ def featurize(
         ("kernel", str(encoding)),
     ]
     remark(Table("", facts))
-
-
-def _no_features(kernel: Kernel) -> UsageError:
-    return UsageError(f"{kernel} has no explicit features; 'svm kernel' writes its values")

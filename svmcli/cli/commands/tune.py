@@ -90,7 +90,7 @@ def tune(
     from svmcli.analysis.tuning.budget import Budget
     from svmcli.analysis.tuning.search import Goal, Search
     from svmcli.analysis.workers import workers
-    from svmcli.kernels.choice import KernelChoice
+    from svmcli.kernels.choice import KernelChoice, switches_in
     from svmcli.model.classes import usable, usable_validation
     from svmcli.model.file import dumps
     from svmcli.model.options import TrainingOptions
@@ -105,7 +105,7 @@ def tune(
             raise UsageError("C is set both by -C and by --grid")
         restrictions = replace(restrictions, costs=[training["C"]])
     settings: dict[str, Any] = {"memory": USUAL_MEMORY} | training
-    options = TrainingOptions(KernelChoice(None, restrictions.switches), **settings)
+    options = TrainingOptions(KernelChoice(None, switches_in(restrictions.flags)), **settings)
     with workers(scheduler) as pool:
         records, held_out = read_to_learn(paths, reading, restrictions.wanted(), validation)
         kept = usable(records, options)
